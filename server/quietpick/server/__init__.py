@@ -1,0 +1,1 @@
+"""Turns a ratings corpus into a release, and publishes it."""

@@ -1,0 +1,106 @@
+"""The numbers in a release: the scale, the scoring settings and the layers of weights."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.intp]
+Floats = NDArray[np.float64]
+
+FINE_WEIGHTS = 50_000
+"""A layer with at most this many weights is so small that it can afford 16 bits for each."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The range of ratings. `step` is the usual gap; ratings between steps are allowed."""
+
+    low: float
+    high: float
+    step: float = 1.0
+
+    def __str__(self) -> str:
+        return f"{self.low:g} to {self.high:g}"
+
+    def at(self, share: float) -> float:
+        """Return the rating that lies `share` of the way up the scale."""
+        return self.low + share * (self.high - self.low)
+
+    @property
+    def like(self) -> float:
+        """The lowest rating that counts as a like: 4 of 5, or 8 of 10."""
+        return max(0.8 * self.high, self.at(0.75)) if self.low >= 0 else self.at(0.75)
+
+    @property
+    def dislike(self) -> float:
+        """The highest rating that counts as a dislike."""
+        return self.at(0.4)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The constants of the scoring. docs/model.md has the formulas."""
+
+    mean: float
+    spread: float
+    damping: float = 0.1
+    bias_shrinkage: float = 5.0
+    enthusiasm: float = 0.3
+    recency: float = 5.0
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A sparse item-item matrix. Row `i` is `weights[starts[i]:starts[i + 1]] * units[i]`."""
+
+    starts: NDArray[np.uint32]
+    columns: NDArray[np.unsignedinteger[Any]]
+    weights: NDArray[np.signedinteger[Any]]
+    units: NDArray[np.float32]
+
+    @classmethod
+    def rounded(cls, starts: NDArray[Any], columns: NDArray[Any], weights: NDArray[Any]) -> "Layer":
+        """Round a CSR matrix, with ascending columns, to whole multiples of a unit for each row."""
+        kind = np.int16 if len(weights) <= FINE_WEIGHTS else np.int8
+        lengths = np.diff(starts)
+        units = np.zeros(len(lengths), np.float32)
+        units[lengths > 0] = np.maximum.reduceat(np.abs(weights), starts[:-1][lengths > 0])
+        units /= np.iinfo(kind).max
+        whole = np.rint(weights / np.repeat(np.where(units > 0, units, 1), lengths)).astype(kind)
+        dropped = np.flatnonzero(whole == 0)
+        return cls(
+            (starts - np.searchsorted(dropped, starts)).astype(np.uint32),
+            np.delete(columns.astype(np.uint16 if len(units) <= 2**16 else np.uint32), dropped),
+            np.delete(whole, dropped),
+            units,
+        )
+
+    def take(self, rows: Rows) -> tuple[Rows, Rows, NDArray[Any]]:
+        """Return the length of each of `rows`, then their columns and whole weights, end to end."""
+        first = self.starts[rows].astype(np.intp)
+        lengths = self.starts[rows + 1] - first
+        ends = np.cumsum(lengths)
+        places = np.repeat(first - ends + lengths, lengths)
+        places += np.arange(len(places))
+        return lengths, self.columns.take(places).astype(np.intp), self.weights.take(places)
+
+
+@dataclass(frozen=True)
+class Model:
+    """All that scoring needs. Arrays have one entry for each item.
+
+    A row of `taste` holds the neighbours that predict that item's rating. A row of `affinity`
+    holds the items that a rating of that item points to. One layer may serve as both.
+    `popularity` is 0 under the rater floor, and otherwise 1 + floor(2 log2(raters)).
+    `feedback` is what the corpus held: "ratings", "rankings" or "events".
+    """
+
+    scale: Scale
+    settings: Settings
+    bias: NDArray[np.float32]
+    popularity: NDArray[np.uint8]
+    taste: Layer
+    affinity: Layer
+    feedback: str = "ratings"

@@ -1,0 +1,229 @@
+"""From one person's ratings to predictions and an order. docs/model.md derives each formula.
+
+The commands, the Python API and the evaluation all score through this module.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quietpick.shared.model import Floats, Model, Rows
+
+_CHUNK = 2048  # rows of a layer read at once, which bounds the memory for any profile
+
+
+class Formula(StrEnum):
+    BASELINE = "baseline"
+    PLAIN = "plain"
+
+
+class Order(StrEnum):
+    SCORE = "score"
+    PREDICTED = "predicted"
+
+
+class Evidence(StrEnum):
+    """What a pick's place in the list rests on."""
+
+    PERSONAL = "personal"
+    WEAK = "weak"
+    NOT_PERSONAL = "not personal"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Eq. iicf for one item: `baseline + pulls.sum()` is its prediction before clipping."""
+
+    baseline: float
+    rows: Rows
+    weights: Floats
+    pulls: Floats
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Picks, best first."""
+
+    rows: Rows
+    predicted: Floats
+    scores: Floats
+    evidence: list[Evidence]
+
+
+class Profile:
+    """One person's ratings of distinct `rows`, ready to score against a model.
+
+    `times` are Unix seconds, with NaN for an undated rating.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        rows: Rows,
+        ratings: Floats,
+        times: Floats | None = None,
+        formula: Formula = Formula.BASELINE,
+    ) -> None:
+        settings = model.settings
+        # A fixed order of summation gives the same picks however the ratings were listed.
+        order = np.argsort(rows)
+        self.model, self.formula = model, formula
+        self.rows, self.ratings = rows[order], ratings[order]
+        offsets = self.ratings - settings.mean - model.bias[self.rows]
+        self.bias = offsets.sum() / max(len(rows) + settings.bias_shrinkage, 1)
+        self.residuals = offsets - self.bias
+        self.strengths = strengths(self.residuals, settings.spread, settings.enthusiasm)
+        self.strengths[self.ratings <= model.scale.dislike] = 0
+        if times is not None and settings.recency:
+            self.strengths *= _recency(times[order], settings.recency)
+        self._places = np.full(len(model.bias), -1, np.int32)
+        self._places[self.rows] = np.arange(len(rows))
+
+    def predict(self, targets: Rows) -> Floats:
+        """Return the predicted rating of each target."""
+        predicted = np.empty(len(targets))
+        for start in range(0, len(targets), _CHUNK):
+            chunk = targets[start : start + _CHUNK]
+            baselines, owners, _, _, pulls = self._average(chunk)
+            predicted[start : start + _CHUNK] = baselines + np.bincount(owners, pulls, len(chunk))
+        return np.minimum(np.maximum(predicted, self.model.scale.low), self.model.scale.high)
+
+    def terms(self, target: int) -> Terms:
+        """Return the terms of one prediction, strongest pull first."""
+        baselines, _, places, weights, pulls = self._average(np.array([target]))
+        order = np.argsort(-np.abs(pulls), kind="stable")
+        return Terms(float(baselines[0]), self.rows[places[order]], weights[order], pulls[order])
+
+    def _average(self, targets: Rows) -> tuple[Floats, Rows, NDArray[np.int32], Floats, Floats]:
+        """Work out b(y) + sum_j s(y,j) (r(j) - b(j)) / (d + sum_j |s(y,j)|), term by term.
+
+        Returns each target's baseline, and for each term its target, rating, weight and pull.
+        """
+        model, plain = self.model, self.formula is Formula.PLAIN
+        lengths, columns, whole = model.taste.take(targets)
+        places = self._places.take(columns)
+        found = np.flatnonzero(places >= 0)
+        owners, places = np.searchsorted(np.cumsum(lengths), found, "right"), places[found]
+        weights = whole[found] * model.taste.units[targets].astype(float)[owners]
+        totals = np.bincount(owners, np.abs(weights), len(targets))
+        baselines = model.bias[targets].astype(float) + (model.settings.mean + self.bias)
+        if plain:
+            # Without a rated neighbour the plain equation is 0 / 0, and the baseline stands in.
+            baselines[totals > 0] = 0
+        deviations, damping = (
+            (self.ratings, 0) if plain else (self.residuals, model.settings.damping)
+        )
+        pulls = weights * deviations[places] / np.maximum(damping + totals, 1e-300)[owners]
+        return baselines, owners, places, weights, pulls
+
+    @cached_property
+    def _votes(self) -> tuple[Rows, Rows, Rows, Floats]:
+        """Each term a(y,j) x(j): the voting rows j, where each one's terms end, y, the term."""
+        voting = self.strengths > 0
+        rows, layer = self.rows[voting], self.model.affinity
+        lengths, columns, whole = layer.take(rows)
+        votes = np.repeat(self.strengths[voting] * layer.units[rows], lengths)
+        votes *= whole
+        return rows, np.cumsum(lengths), columns, votes
+
+    @cached_property
+    def affinity(self) -> Floats:
+        """sum_j a(y,j) x(j), for every item y."""
+        _, _, columns, votes = self._votes
+        return np.bincount(columns, votes, len(self.model.bias)).astype(float, copy=False)
+
+    def reasons(self, targets: Rows, most: int) -> list[list[tuple[int, float]]]:
+        """Return, for each target, the rated rows that add most to its affinity, and how much."""
+        rows, ends, columns, votes = self._votes
+        wanted = np.zeros(len(self.model.bias), bool)
+        wanted[targets] = True
+        found = np.flatnonzero(wanted.take(columns))
+        found = found[votes[found] > 0]
+        found = found[np.lexsort((-votes[found], columns[found]))]
+        pointed = columns[found]
+        firsts = np.searchsorted(pointed, targets)
+        lasts = np.minimum(np.searchsorted(pointed, targets, "right"), firsts + most)
+        voters, sizes = rows[np.searchsorted(ends, found, "right")], votes[found]
+        return [
+            list(zip(voters[first:last].tolist(), sizes[first:last].tolist(), strict=True))
+            for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)
+        ]
+
+    def chance(self, predicted: Floats) -> Floats:
+        """Return the chance of a like at each predicted rating."""
+        scale, spread = self.model.scale, self.model.settings.spread
+        if spread == 0:
+            return np.ones(len(predicted))
+        # The logistic curve with this slope is within 0.01 of the normal one, and numpy has it.
+        margin = (predicted - scale.like + scale.step / 2) / spread
+        return np.asarray(1 / (1 + np.exp(-1.702 * np.maximum(margin, -300))))
+
+    def rank(
+        self, n: int, allowed: NDArray[np.bool_] | None = None, order: Order = Order.SCORE
+    ) -> Ranking:
+        """Return the best `n` unrated items among those `allowed`. Ties go to the earlier row."""
+        free = np.ones(len(self.model.bias), bool) if allowed is None else allowed.copy()
+        free[self.rows] = False
+        rows, predicted = np.empty(0, np.intp), np.empty(0)
+        if order is Order.SCORE:
+            rows, predicted = self._best_scores(n, free)
+        if len(rows) < n:
+            free[rows] = False
+            more, more_predicted = self._best_of_rest(n - len(rows), free, order)
+            rows, predicted = np.append(rows, more), np.append(predicted, more_predicted)
+        scores = np.maximum(self.affinity[rows], 0) * self.chance(predicted)
+        evidence = [Evidence.PERSONAL if score > 0 else self._fallback for score in scores.tolist()]
+        return Ranking(rows, predicted, scores, evidence)
+
+    @cached_property
+    def _fallback(self) -> Evidence:
+        return Evidence.WEAK if (self._votes[3] > 0).any() else Evidence.NOT_PERSONAL
+
+    def _best_scores(self, n: int, free: NDArray[np.bool_]) -> tuple[Rows, Floats]:
+        """Return up to `n` items of positive score, and their predictions.
+
+        A chance is at most 1, so an item whose affinity is under the n-th best score found so
+        far cannot make the list, and needs no prediction.
+        """
+        rows = np.flatnonzero((self.affinity > 0) & free)
+        affinity = self.affinity[rows]
+        if 0 < n < len(rows):
+            first = np.flatnonzero(affinity >= np.partition(affinity, -n)[-n])
+            bar = (affinity[first] * self.chance(self.predict(rows[first]))).min()
+            close = np.flatnonzero(affinity >= bar)
+            rows, affinity = rows[close], affinity[close]
+        predicted = self.predict(rows)
+        best = np.argsort(-affinity * self.chance(predicted), kind="stable")[:n]
+        return rows[best], predicted[best]
+
+    def _best_of_rest(self, n: int, free: NDArray[np.bool_], order: Order) -> tuple[Rows, Floats]:
+        """Order by prediction, or by how many people like an item when nothing is personal."""
+        rows = np.flatnonzero(free)
+        predicted, popularity = self.predict(rows), self.model.popularity[rows]
+        merit = predicted
+        if order is Order.SCORE and self._fallback is Evidence.NOT_PERSONAL:
+            merit = 2 ** (popularity / 2) * self.chance(predicted)
+        best = np.lexsort((-merit, popularity == 0))[:n]
+        return rows[best], predicted[best]
+
+
+def strengths(residuals: Floats, spread: float, enthusiasm: float) -> Floats:
+    """Return x(j): 1 for having rated an item, and more or less for how the rating stood out."""
+    return np.maximum(1 + residuals * (enthusiasm / spread if spread else 0), 0)
+
+
+def _recency(times: Floats, half: float) -> Floats:
+    """Return half / (half + ratings made since), by whole days; the median for undated ones."""
+    dated = ~np.isnan(times)
+    weights = np.ones(len(times))
+    if dated.any():
+        days = times[dated] // 86400
+        ordered = np.sort(days)
+        rank = (np.searchsorted(ordered, days) + np.searchsorted(ordered, days, "right") - 1) / 2
+        weights[dated] = half / (half + len(days) - 1 - rank)
+        if not dated.all():
+            weights[~dated] = np.median(weights[dated])
+    return weights

@@ -1,0 +1,47 @@
+"""How both programs meet the terminal: text stays text, and failures reveal no data."""
+
+import io
+import re
+import sys
+from collections.abc import Callable
+
+from quietpick.shared.errors import UserError
+
+# Control characters, line separators, and the marks that reorder the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Return `text` as one line that cannot drive a terminal."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(message: str) -> None:
+    """Write a remark to standard error, which keeps piped results clean."""
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def run(command: Callable[[], object]) -> None:
+    """Run a program's commands, and turn any failure into a message and an exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        command()
+    except UserError as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        say(f"Error: {error.strerror or type(error).__name__}{where}.")
+        say("Check the path, its permissions and the free space, then run the command again.")
+        sys.exit(1)
+    except MemoryError:
+        say("Error: out of memory. Close other programs, then run the command again.")
+        sys.exit(1)
+    except Exception as error:
+        import traceback
+
+        # An exception's text can quote a rating, so only its type and its place are shown.
+        say("".join(traceback.format_tb(error.__traceback__)) + type(error).__name__)
+        say("This is a bug in quietpick. Please report the lines above; they hold no ratings.")
+        sys.exit(70)
