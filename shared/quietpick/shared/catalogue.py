@@ -16,7 +16,7 @@ LIST_COLUMNS = ("aliases", "genres", "authors", "goodreads", "isbn")
 
 @dataclass(frozen=True)
 class Item:
-    """One film or book. Outside ids are bare: no `tt` and no leading zeros; ISBNs have 13 digits."""
+    """One film or book. Outside ids are in the forms that `identifiers` gives them."""
 
     item_id: str
     title: str

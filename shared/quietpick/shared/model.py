@@ -1,14 +1,18 @@
 """The numbers in a release: the scale, the scoring settings and the layers of weights."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from quietpick.shared.errors import UserError
+
 Rows = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
+TREND_STEPS = 32
 FINE_WEIGHTS = 50_000
 """A layer with at most this many weights is so small that it can afford 16 bits for each."""
 
@@ -24,14 +28,31 @@ class Scale:
     def __str__(self) -> str:
         return f"{self.low:g} to {self.high:g}"
 
+    @classmethod
+    def parse(cls, text: str) -> "Scale":
+        """Read the value of a `--scale` option."""
+        number = r"(-?[0-9]{1,9}(?:\.[0-9]+)?)"
+        found = re.fullmatch(rf"(?:{number} *(?:-|:|,|\.\.|to| ) *)?{number}", text.strip())
+        if not found or float(found[1] or 0) >= float(found[2]):
+            raise UserError(f"{text!r} is not a scale. Give its two ends, as in --scale 1-10.")
+        return cls(float(found[1] or 0), float(found[2]))
+
     def at(self, share: float) -> float:
         """Return the rating that lies `share` of the way up the scale."""
         return self.low + share * (self.high - self.low)
 
+    def for_rank(self, ranks: Floats, length: Rows | int) -> Floats:
+        """Turn places in a list of favourites, from 1, into ratings.
+
+        Among all m items, the expected rank of such a place is rank (m + 1) / (length + 1).
+        That is laid over the scale from the top down, and m cancels.
+        """
+        return self.high - (self.high - self.low) * ranks / (length + 1)
+
     @property
     def like(self) -> float:
         """The lowest rating that counts as a like: 4 of 5, or 8 of 10."""
-        return max(0.8 * self.high, self.at(0.75)) if self.low >= 0 else self.at(0.75)
+        return max(0.8 * self.high, self.at(0.75))
 
     @property
     def dislike(self) -> float:
@@ -45,10 +66,17 @@ class Settings:
 
     mean: float
     spread: float
-    damping: float = 0.1
+    damping: float = 0.15
     bias_shrinkage: float = 5.0
-    enthusiasm: float = 0.3
-    recency: float = 5.0
+    enthusiasm: float = 0.2
+    leniency: float = 0.25
+    recency: float = 2.0
+    memory: float = 0.05
+
+    @property
+    def slope(self) -> float:
+        """How much x(j) rises for each point by which a rating beats its baseline."""
+        return self.enthusiasm / self.spread if self.spread else 0.0
 
 
 @dataclass(frozen=True)
@@ -79,12 +107,14 @@ class Layer:
 
     def take(self, rows: Rows) -> tuple[Rows, Rows, NDArray[Any]]:
         """Return the length of each of `rows`, then their columns and whole weights, end to end."""
-        first = self.starts[rows].astype(np.intp)
-        lengths = self.starts[rows + 1] - first
-        ends = np.cumsum(lengths)
-        places = np.repeat(first - ends + lengths, lengths)
-        places += np.arange(len(places))
-        return lengths, self.columns.take(places).astype(np.intp), self.weights.take(places)
+        first, last = self.starts[rows], self.starts[rows + 1]
+        spans = list(map(slice, first.tolist(), last.tolist()))
+        # Joining slices as bytes is several times as quick as indexing with an array.
+        columns, weights = (
+            np.frombuffer(b"".join(map(part.data.__getitem__, spans)), part.dtype)
+            for part in (self.columns, self.weights)
+        )
+        return (last - first).astype(np.intp), columns.astype(np.intp), weights
 
 
 @dataclass(frozen=True)
@@ -94,6 +124,7 @@ class Model:
     A row of `taste` holds the neighbours that predict that item's rating. A row of `affinity`
     holds the items that a rating of that item points to. One layer may serve as both.
     `popularity` is 0 under the rater floor, and otherwise 1 + floor(2 log2(raters)).
+    `trend` is TREND_STEPS times the log of a factor that applies to dated histories.
     `feedback` is what the corpus held: "ratings", "rankings" or "events".
     """
 
@@ -101,6 +132,7 @@ class Model:
     settings: Settings
     bias: NDArray[np.float32]
     popularity: NDArray[np.uint8]
+    trend: NDArray[np.int8]
     taste: Layer
     affinity: Layer
     feedback: str = "ratings"

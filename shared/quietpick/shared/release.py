@@ -63,6 +63,7 @@ def write_release(release: Release, path: Path) -> None:
     arrays: dict[str, NDArray[Any]] = {
         "bias": model.bias,
         "popularity": model.popularity,
+        "trend": model.trend,
         "years": release.catalogue.years,
         **{name: column.data for name, column in release.catalogue.columns.items()},
         **{f"taste.{part}": getattr(model.taste, part) for part in _LAYER_TYPES},
@@ -172,6 +173,7 @@ def _parse(data: mmap.mmap, header_length: int, digest: str) -> Release:
         Settings(**header["settings"]),
         array("bias", "<f4", length=items),
         array("popularity", "|u1", length=items),
+        array("trend", "|i1", length=items),
         taste,
         layer("affinity") if "affinity.starts" in header["arrays"] else taste,
         header["feedback"],

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.shared.model import Floats, Model, Rows
+from quietpick.shared.model import TREND_STEPS, Floats, Model, Rows, Settings
 
 _CHUNK = 2048  # rows of a layer read at once, which bounds the memory for any profile
 
@@ -75,10 +75,12 @@ class Profile:
         offsets = self.ratings - settings.mean - model.bias[self.rows]
         self.bias = offsets.sum() / max(len(rows) + settings.bias_shrinkage, 1)
         self.residuals = offsets - self.bias
-        self.strengths = strengths(self.residuals, settings.spread, settings.enthusiasm)
+        self.strengths = np.maximum(1 + settings.slope * self.residuals, 0)
         self.strengths[self.ratings <= model.scale.dislike] = 0
-        if times is not None and settings.recency:
-            self.strengths *= _recency(times[order], settings.recency)
+        recency = None if times is None else _recency(times[order], settings)
+        self.dated = recency is not None
+        if recency is not None:
+            self.strengths *= recency
         self._places = np.full(len(model.bias), -1, np.int32)
         self._places[self.rows] = np.arange(len(rows))
 
@@ -152,13 +154,17 @@ class Profile:
             for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)
         ]
 
+    def trend(self, rows: Rows) -> Floats:
+        """Return the factor by which a dated history favours what people go on to rate."""
+        return np.exp(self.model.trend[rows] / TREND_STEPS) if self.dated else np.ones(len(rows))
+
     def chance(self, predicted: Floats) -> Floats:
         """Return the chance of a like at each predicted rating."""
         scale, spread = self.model.scale, self.model.settings.spread
         if spread == 0:
             return np.ones(len(predicted))
         # The logistic curve with this slope is within 0.01 of the normal one, and numpy has it.
-        margin = (predicted - scale.like + scale.step / 2) / spread
+        margin = (predicted - scale.like + scale.step / 2) / spread + self.model.settings.leniency
         return np.asarray(1 / (1 + np.exp(-1.702 * np.maximum(margin, -300))))
 
     def rank(
@@ -174,7 +180,7 @@ class Profile:
             free[rows] = False
             more, more_predicted = self._best_of_rest(n - len(rows), free, order)
             rows, predicted = np.append(rows, more), np.append(predicted, more_predicted)
-        scores = np.maximum(self.affinity[rows], 0) * self.chance(predicted)
+        scores = np.maximum(self.affinity[rows], 0) * self.trend(rows) * self.chance(predicted)
         evidence = [Evidence.PERSONAL if score > 0 else self._fallback for score in scores.tolist()]
         return Ranking(rows, predicted, scores, evidence)
 
@@ -189,7 +195,7 @@ class Profile:
         far cannot make the list, and needs no prediction.
         """
         rows = np.flatnonzero((self.affinity > 0) & free)
-        affinity = self.affinity[rows]
+        affinity = self.affinity[rows] * self.trend(rows)
         if 0 < n < len(rows):
             first = np.flatnonzero(affinity >= np.partition(affinity, -n)[-n])
             bar = (affinity[first] * self.chance(self.predict(rows[first]))).min()
@@ -210,20 +216,15 @@ class Profile:
         return rows[best], predicted[best]
 
 
-def strengths(residuals: Floats, spread: float, enthusiasm: float) -> Floats:
-    """Return x(j): 1 for having rated an item, and more or less for how the rating stood out."""
-    return np.maximum(1 + residuals * (enthusiasm / spread if spread else 0), 0)
-
-
-def _recency(times: Floats, half: float) -> Floats:
-    """Return half / (half + ratings made since), by whole days; the median for undated ones."""
+def _recency(times: Floats, settings: Settings) -> Floats | None:
+    """Weigh ratings by how many were made since, or return None if all share one day."""
     dated = ~np.isnan(times)
-    weights = np.ones(len(times))
-    if dated.any():
-        days = times[dated] // 86400
-        ordered = np.sort(days)
-        rank = (np.searchsorted(ordered, days) + np.searchsorted(ordered, days, "right") - 1) / 2
-        weights[dated] = half / (half + len(days) - 1 - rank)
-        if not dated.all():
-            weights[~dated] = np.median(weights[dated])
+    days = times[dated] // 86400
+    ordered = np.sort(days)
+    if not len(days) or ordered[0] == ordered[-1]:
+        return None
+    rank = (np.searchsorted(ordered, days) + np.searchsorted(ordered, days, "right") - 1) / 2
+    known = settings.memory + 1 / (1 + (len(days) - 1 - rank) / max(settings.recency, 1e-9))
+    weights = np.full(len(times), 0.0 if dated.all() else np.median(known))
+    weights[dated] = known
     return weights

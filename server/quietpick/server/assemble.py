@@ -1,0 +1,51 @@
+"""Putting a fitted model and a catalogue together as a release."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from quietpick.server.corpus.ratings import Corpus
+from quietpick.server.model.fit import Fit
+from quietpick.shared.catalogue import Catalogue, Item
+from quietpick.shared.errors import UserError
+from quietpick.shared.model import TREND_STEPS, Floats, Layer, Model, Rows, Settings
+from quietpick.shared.release import About, Release
+
+
+def assemble(corpus: Corpus, fit: Fit, listed: dict[str, Item], about: About) -> Release:
+    """Order the items by coarse popularity and then by id, which reveals nothing more."""
+    popularity = (1 + np.floor(2 * np.log2(fit.raters))).astype(np.uint8)
+    order = np.lexsort((fit.items, -popularity.astype(int)))
+    ids = [corpus.ids[item] for item in fit.items[order].tolist()]
+    ids += sorted(listed.keys() - set(ids))
+    if not ids:
+        hint = ", and --public-data if the ratings are public" if about.protected else ""
+        raise UserError(
+            "No item has enough raters to be published. "
+            f"Use a larger corpus, or a lower --min-raters{hint}."
+        )
+
+    def by_row(values: Floats | NDArray[np.uint8]) -> Floats:
+        return np.pad(values[order], (0, len(ids) - len(order)))
+
+    taste = _layer(fit.taste, order, len(ids))
+    model = Model(
+        corpus.scale,
+        Settings(float(f"{fit.baselines.mean:.7g}"), float(f"{fit.baselines.spread:.7g}")),
+        by_row(fit.baselines.bias).astype(np.float32),
+        by_row(popularity).astype(np.uint8),
+        np.rint(by_row(fit.trend) * TREND_STEPS).clip(-127, 127).astype(np.int8),
+        taste,
+        taste if fit.affinity is fit.taste else _layer(fit.affinity, order, len(ids)),
+        corpus.feedback,
+    )
+    items = [listed.get(key) or Item(key, key) for key in ids]
+    return Release(about, Catalogue.of(items), model)
+
+
+def _layer(weights: csr_array, order: Rows, rows: int) -> Layer:
+    weights = weights[order]
+    weights.indices = np.argsort(order).astype(weights.indices.dtype)[weights.indices]
+    weights = weights.tocsc().tocsr()  # two counting sorts, quicker than sorting each row
+    starts = np.pad(weights.indptr, (0, rows - len(order)), mode="edge")
+    return Layer.rounded(starts, weights.indices, weights.data)

@@ -1,0 +1,1 @@
+"""Reading a ratings corpus and its catalogue."""

@@ -1,0 +1,141 @@
+"""Regrouping ratings by person into shards, with one rating for each person and item."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quietpick.shared.dates import LATEST
+from quietpick.shared.model import Scale
+
+BUCKET_BITS = 12
+"""People fall into buckets by the top bits of their hash, and a shard is a range of buckets."""
+
+STARS = Scale(1, 5)
+"""The scale of a corpus without ratings. An event is its top; a rank is spread over it."""
+
+
+@dataclass(frozen=True)
+class Shard:
+    """The ratings of some people, in runs: `lengths[p]` of them belong to `people[p]`.
+
+    Once settled, people and each one's items ascend, and times are whole seconds or 0 for none.
+    """
+
+    people: NDArray[np.uint64]
+    lengths: NDArray[np.intp]
+    items: NDArray[np.uint32]
+    ratings: NDArray[np.float32]
+    times: NDArray[Any] | None
+
+    @property
+    def starts(self) -> NDArray[np.intp]:
+        return np.concatenate([[0], np.cumsum(self.lengths)])
+
+    @property
+    def owners(self) -> NDArray[np.intp]:
+        """The position in `people` of each rating's owner."""
+        return np.repeat(np.arange(len(self.people)), self.lengths)
+
+    @property
+    def buckets(self) -> NDArray[np.intp]:
+        return (self.people >> np.uint64(64 - BUCKET_BITS)).astype(np.intp)
+
+    def take(self, runs: NDArray[np.intp]) -> "Shard":
+        """Return the given runs, in the given order."""
+        lengths = self.lengths[runs]
+        places = np.repeat(self.starts[runs] - np.cumsum(lengths) + lengths, lengths)
+        places += np.arange(len(places))
+        return self.keep(places, self.people[runs], lengths)
+
+    def keep(
+        self, places: NDArray[Any], people: NDArray[np.uint64], lengths: NDArray[np.intp]
+    ) -> "Shard":
+        times = None if self.times is None else self.times[places]
+        return Shard(people, lengths, self.items[places], self.ratings[places], times)
+
+
+def deal(
+    people: NDArray[np.uint64],
+    items: NDArray[np.uint32],
+    ratings: NDArray[np.float32],
+    times: NDArray[np.float64] | None,
+    shards: int,
+) -> list[Shard]:
+    """Split rows into one piece for each shard."""
+    firsts = _firsts(people)
+    rows = Shard(people[firsts], np.diff(firsts, append=len(people)), items, ratings, times)
+    homes = rows.buckets * shards >> BUCKET_BITS
+    order = np.argsort(homes.astype(np.uint16), kind="stable")
+    return [rows.take(runs) for runs in np.split(order, np.searchsorted(homes[order], range(1, shards)))]
+
+
+def join(*pieces: Shard) -> Shard:
+    times = [np.full(len(p.items), -np.inf) if p.times is None else p.times for p in pieces]
+    return Shard(
+        np.concatenate([piece.people for piece in pieces]),
+        np.concatenate([piece.lengths for piece in pieces]),
+        np.concatenate([piece.items for piece in pieces]),
+        np.concatenate([piece.ratings for piece in pieces]),
+        np.concatenate(times) if any(piece.times is not None for piece in pieces) else None,
+    )
+
+
+def settle(feedback: str, *pieces: Shard) -> Shard:
+    """Sort a shard's pieces together, and keep the latest of a person's ratings of an item.
+
+    Ratings that tie for latest are averaged, so that the order of the rows never matters.
+    """
+    rows = join(*pieces)
+    people, owners = np.unique(rows.people, return_inverse=True)
+    keys = np.repeat(owners << 32, rows.lengths)
+    keys |= rows.items
+    order = np.argsort(keys)
+    keys = keys[order]
+    rows = rows.keep(order, people, rows.lengths)
+    if (keys[1:] == keys[:-1]).any():
+        firsts = _firsts(keys)
+        times = np.zeros(len(keys)) if rows.times is None else rows.times
+        latest = np.maximum.reduceat(times, firsts)
+        counted = times == np.repeat(latest, np.diff(firsts, append=len(keys)))
+        sums = np.add.reduceat(rows.ratings * counted, firsts, dtype=float)
+        means = (sums / np.add.reduceat(counted, firsts)).astype(np.float32)
+        keys, times = keys[firsts], latest
+        rows = Shard(people, rows.lengths, rows.items[firsts], means, None if rows.times is None else times)
+    rows = replace(rows, lengths=np.diff(np.searchsorted(keys, np.arange(len(people) + 1) << 32)))
+    if rows.times is not None:
+        seconds = np.where(np.isfinite(rows.times), rows.times.clip(1, LATEST), 0)
+        rows = replace(rows, times=seconds.astype(np.uint32))
+    if feedback == "rankings":
+        ranks = ranks_within(rows.owners, rows.ratings)
+        stars = STARS.for_rank(ranks, np.repeat(rows.lengths, rows.lengths))
+        return replace(rows, ratings=stars.astype(np.float32))
+    if feedback == "events":
+        return replace(rows, ratings=np.full(len(keys), STARS.high, np.float32))
+    return rows
+
+
+def ranks_within(groups: NDArray[Any], values: NDArray[Any]) -> NDArray[np.float64]:
+    """Rank each value from 1 within its group. Equal values share their mean rank.
+
+    Values are 32-bit: floats, or unsigned integers.
+    """
+    if values.dtype == np.float32:
+        bits = (values + np.float32(0)).view(np.int32)
+        values = np.where(bits < 0, ~bits, bits | np.int32(-(2**31))).view(np.uint32)
+    keys = groups.astype(np.int64) << 32 | values
+    order = np.argsort(keys)
+    keys = keys[order]
+    ties, firsts = _firsts(keys), _firsts(keys >> 32)
+    sizes = np.diff(ties, append=len(keys))
+    ranks = np.empty(len(keys))
+    ranks[order] = np.repeat(ties + (sizes + 1) / 2, sizes) - np.repeat(
+        firsts, np.diff(firsts, append=len(keys))
+    )
+    return ranks
+
+
+def _firsts(values: NDArray[Any]) -> NDArray[np.intp]:
+    """Return where each run of equal values begins."""
+    return np.flatnonzero(np.concatenate([[len(values) > 0], values[1:] != values[:-1]]))

@@ -1,0 +1,1 @@
+"""Measuring a release: its accuracy, and what it reveals."""

@@ -1,0 +1,1 @@
+"""Fitting baselines and weights to a corpus."""

@@ -1,0 +1,232 @@
+"""The one kernel: sums over the co-raters of each pair of items, for a pair of item blocks.
+
+For items i and j, which person p gave the values a and b, lane k of the sums is
+
+    sum over p of  weights[p, k] * left_k(a) * right_k(b)
+
+where left_k and right_k are polynomials of degree 2. The count of co-raters, a dot product and
+every sum in a correlation are such lanes. Four lanes cost one vector instruction.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+LANES = 4
+MAX_BLOCK = 2**16
+_BATCH = 2**16  # pairs handed over at once: few enough to stay in the processor's cache
+
+
+class Block(NamedTuple):
+    """The values of items `first` and up, listed by item and again by person, items ascending."""
+
+    first: int
+    item_starts: NDArray[np.uint32]
+    raters: NDArray[np.uint32]
+    item_values: NDArray[np.float32]
+    person_starts: NDArray[np.uint32]
+    items: NDArray[np.uint16]
+    person_values: NDArray[np.float32]
+
+
+class Terms(NamedTuple):
+    """Coefficients by group of four lanes, power and lane. Lane 0 must count the co-raters."""
+
+    left: NDArray[np.float32]
+    right: NDArray[np.float32]
+
+
+class Pairs(NamedTuple):
+    """Pairs of items, and a row of sums for each. Pairs that share a first item are adjacent."""
+
+    rows: NDArray[np.intp]
+    columns: NDArray[np.intp]
+    sums: NDArray[np.float32]
+
+
+def pair_sums(
+    left: Block,
+    rows: NDArray[np.intp],
+    right: Block,
+    terms: Terms,
+    weights: NDArray[np.float32],
+    least: float,
+) -> Iterator[Pairs]:
+    """Yield the sums of `rows` with each earlier item of `right`, where lane 0 reaches `least`.
+
+    Items are numbered across all blocks. Each batch is overwritten by the next.
+    """
+    width, lanes = len(right.item_starts) - 1, weights.shape[1]
+    scratch = np.zeros((width, lanes), np.float32)
+    room = _BATCH + width + 1
+    out = Pairs(np.empty(room, np.intp), np.empty(room, np.intp), np.empty((room, lanes), "f4"))
+    floor = np.float32(max(least, 1e-20))
+    while len(rows):
+        done, count = _fill(left, rows, right, terms, weights, floor, scratch, out)
+        rows = rows[done:]
+        yield Pairs(out.rows[:count], out.columns[:count], out.sums[:count])
+
+
+@njit(nogil=True, cache=True)
+def item_sums(block: Block, terms: Terms, weights: NDArray[np.float32]) -> NDArray[np.float64]:
+    """Return the sums of each item with itself: the same lanes, over all of its raters."""
+    sums = np.zeros((len(block.item_starts) - 1, weights.shape[1]))
+    for group in range(len(terms.left)):
+        left, right = _powers(terms.left, group), _powers(terms.right, group)
+        for item in range(len(sums)):
+            part = np.zeros((1, LANES), np.float32)
+            for at in range(block.item_starts[item], block.item_starts[item + 1]):
+                value = block.item_values[at]
+                weight = _four(weights, block.raters[at], group * LANES)
+                _add(part, 0, _scaled(weight, left, value), right, value)
+            sums[item, group * LANES : (group + 1) * LANES] = part[0]
+    return sums
+
+
+@njit(nogil=True, cache=True)
+def _fill(
+    left: Block,
+    rows: NDArray[np.intp],
+    right: Block,
+    terms: Terms,
+    weights: NDArray[np.float32],
+    floor: np.float32,
+    scratch: NDArray[np.float32],
+    out: Pairs,
+) -> tuple[int, int]:
+    """Sum rows until the batch is full. Return how many rows and pairs it holds."""
+    width, lanes = scratch.shape
+    items, values, starts = right.items, right.person_values, right.person_starts
+    count = 0
+    for done in range(len(rows)):
+        if count >= _BATCH:
+            return done, count
+        row, work, begun = rows[done], 0, count
+        stop = min(width, row - right.first)
+        first, last = left.item_starts[row - left.first], left.item_starts[row - left.first + 1]
+        for group in range(lanes // LANES):
+            of_a, of_b = _powers(terms.left, group), _powers(terms.right, group)
+            for at in range(first, last):
+                # Raters are scattered in memory, so later ones are fetched while this one is summed.
+                _prefetch(starts, left.raters[min(at + 8, last - 1)])
+                _prefetch(weights, lanes * left.raters[min(at + 8, last - 1)])
+                ahead = starts[left.raters[min(at + 3, last - 1)]]
+                _prefetch(items, ahead)
+                _prefetch(values, ahead)
+                _prefetch(values, ahead + 16)
+                person = left.raters[at]
+                factor = _scaled(_four(weights, person, group * LANES), of_a, left.item_values[at])
+                work += starts[person + 1] - starts[person]
+                for other in range(starts[person], starts[person + 1]):
+                    if items[other] >= stop:
+                        break
+                    _add(scratch, items[other] * lanes + group * LANES, factor, of_b, values[other])
+        if 3 * work < stop:  # few pairs: finding them again is quicker than scanning for them
+            for at in range(first, last):
+                for other in range(starts[left.raters[at]], starts[left.raters[at] + 1]):
+                    count = _collect(scratch, items[other], floor, out, count, right.first)
+        else:
+            for column in range(stop):
+                count = _collect(scratch, column, floor, out, count, right.first)
+        out.rows[begun:count] = row
+    return len(rows), count
+
+
+@njit(inline="always")
+def _collect(
+    scratch: NDArray[np.float32], column: Any, floor: np.float32, out: Pairs, count: int, first: int
+) -> int:
+    """Move a pair to the batch. One under the floor is overwritten next, which saves a branch."""
+    lanes, kept = scratch.shape[1], scratch[np.uintp(column), 0] >= floor
+    out.columns[np.uintp(count)] = first + column
+    _move(scratch, column * lanes, out.sums, count * lanes)
+    if lanes > LANES:
+        _move(scratch, column * lanes + LANES, out.sums, count * lanes + LANES)
+    return count + int(kept)
+
+
+@njit(inline="always")
+def _four(array: Any, row: Any, at: int) -> Any:
+    return array[row, at], array[row, at + 1], array[row, at + 2], array[row, at + 3]
+
+
+@njit(inline="always")
+def _powers(coefficients: NDArray[np.float32], group: int) -> Any:
+    table = coefficients[group]
+    return _four(table, 0, 0), _four(table, 1, 0), _four(table, 2, 0)
+
+
+@njit(inline="always")
+def _scaled(weight: Any, powers: Any, x: np.float32) -> Any:
+    c, b, a = powers
+    return (
+        weight[0] * (c[0] + x * (b[0] + x * a[0])),
+        weight[1] * (c[1] + x * (b[1] + x * a[1])),
+        weight[2] * (c[2] + x * (b[2] + x * a[2])),
+        weight[3] * (c[3] + x * (b[3] + x * a[3])),
+    )
+
+
+# numba does not turn four scalar operations into one vector operation, so these three say it
+# in LLVM's terms. Positions count elements from the start of a contiguous array.
+
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any, array: int) -> Any:
+    data = context.make_array(signature.args[array])(context, builder, args[array]).data
+    position = context.cast(builder, args[array + 1], signature.args[array + 1], types.intp)
+    return builder.bitcast(builder.gep(data, [position]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def _add(typing: Any, sums: Any, at: Any, factor: Any, powers: Any, x: Any) -> Any:
+    """sums[at:at + 4] += factor * (powers[0] + x * (powers[1] + x * powers[2]))"""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        def vector(four: Any = None) -> Any:
+            result = ir.Constant(_VECTOR, ir.Undefined)
+            for lane in range(LANES):
+                value = args[4] if four is None else builder.extract_value(four, lane)
+                result = builder.insert_element(result, value, ir.IntType(32)(lane))
+            return result
+
+        def fused(a: Any, b: Any, c: Any) -> Any:
+            return builder.fadd(builder.fmul(a, b, flags=["contract"]), c, flags=["contract"])
+
+        c, b, a = (vector(builder.extract_value(args[3], power)) for power in range(3))
+        value = fused(fused(a, vector(), b), vector(), c)
+        target = _address(context, builder, signature, args, 0)
+        builder.store(fused(vector(args[2]), value, builder.load(target, align=4)), target, align=4)
+
+    return types.void(sums, at, factor, powers, x), generate
+
+
+@intrinsic
+def _move(typing: Any, source: Any, at: Any, target: Any, to: Any) -> Any:
+    """target[to:to + 4] = source[at:at + 4]; source[at:at + 4] = 0"""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        old, new = (_address(context, builder, signature, args, array) for array in (0, 2))
+        builder.store(builder.load(old, align=4), new, align=4)
+        builder.store(ir.Constant(_VECTOR, None), old, align=4)
+
+    return types.void(source, at, target, to), generate
+
+
+@intrinsic
+def _prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Hint that array[at] will soon be read. A position past the end is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address, word = _address(context, builder, signature, args, 0), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        hint = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        builder.call(hint, [address, word(0), word(3), word(1)])
+
+    return types.void(array, at), generate

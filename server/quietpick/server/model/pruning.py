@@ -1,0 +1,163 @@
+"""Keeping each item's strongest neighbours, while weights arrive in any order.
+
+A weight and its neighbour are packed into one integer key, so that keys sort by the weight's
+magnitude and then by the earlier neighbour. The result never depends on the order of arrival.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Keys = NDArray[np.uint64]
+
+
+class Offer(NamedTuple):
+    """Keys that may belong among their owners' best."""
+
+    owners: NDArray[np.uint32]
+    keys: Keys
+
+
+class Contest(NamedTuple):
+    """How many neighbours an item keeps, and the key under which none can be among them.
+
+    A weight is multiplied by its neighbour's `pull` before it is compared and kept.
+    """
+
+    size: int
+    bars: Keys
+    pull: NDArray[np.float32]
+
+
+def combine(offers: list[Offer]) -> Offer:
+    return Offer(
+        np.concatenate([np.empty(0, np.uint32), *(offer.owners for offer in offers)]),
+        np.concatenate([np.empty(0, np.uint64), *(offer.keys for offer in offers)]),
+    )
+
+
+class Best:
+    """The best `size` neighbours of each item so far."""
+
+    def __init__(self, pull: NDArray[np.float32], size: int) -> None:
+        items = len(pull)
+        self.contest = Contest(min(size, items), np.zeros(items, np.uint64), pull)
+        # With room for half as many again, an item is cut back only now and then.
+        self._keys = np.empty((items, size + size // 2 + 1 if size < items else 0), np.uint64)
+        self._filled = np.zeros(items, np.intp)
+        self._unpruned: list[Offer] = []
+
+    def add(self, offer: Offer) -> None:
+        if self._keys.size:
+            _add(offer, self.contest, self._keys, self._filled)
+        else:
+            self._unpruned.append(offer)
+
+    def matrix(self) -> csr_array:
+        """Return the kept weights, with an item's neighbours in its row."""
+        items = len(self._filled)
+        if self._keys.size:
+            keys = _kept(self.contest, self._keys, self._filled)
+        else:
+            offer = combine(self._unpruned)
+            keys = offer.keys[np.argsort(offer.owners)]
+            self._filled = np.bincount(offer.owners, minlength=items)
+        low, high = keys.view(np.uint32).reshape(-1, 2).T
+        weights = (high | low << 31).view(np.float32)
+        starts = np.concatenate([[0], np.cumsum(self._filled)]).astype(np.int32)
+        return csr_array((weights, (~low >> 1).view(np.int32), starts), shape=(items, items))
+
+
+@njit(inline="always")
+def _key(weight: np.float32, neighbour: np.intp) -> np.uint64:
+    magnitude = np.uint64(np.float32(abs(weight)).view(np.uint32)) << np.uint64(32)
+    return magnitude | np.uint64((0x7FFFFFFF - neighbour) << 1 | (weight < 0))
+
+
+@njit(nogil=True, cache=True)
+def shortlist(
+    rows: NDArray[np.intp], columns: NDArray[np.intp], weights: NDArray[np.float32], contest: Contest
+) -> Offer:
+    """Offer each symmetric weight to those of its two items whose bar it reaches.
+
+    Pairs that share a row are adjacent. A weight of zero is no neighbour.
+    """
+    size, bars, pull = contest
+    owners, keys = np.empty(2 * len(rows), np.uint32), np.empty(2 * len(rows), np.uint64)
+    tops = np.zeros(2 * size, np.uint64)
+    count, start, smallest = 0, 0, np.uint64(1 << 32)
+    while start < len(rows):
+        row, stop, beyond = rows[start], start, len(rows)
+        while stop < beyond:  # bisect for the end of the row
+            middle = (stop + beyond) // 2
+            stop, beyond = (middle + 1, beyond) if rows[middle] <= row else (stop, middle)
+        bar = max(bars[row], smallest)
+        if stop - start > 2 * len(tops):
+            # The best of each of 2 * size groups are distinct, so their median is a safe bar.
+            tops[:] = 0
+            for first in range(start, stop - len(tops) + 1, len(tops)):
+                for group in range(len(tops)):
+                    at = np.uintp(first + group)
+                    key = _key(weights[at] * pull[np.uintp(columns[at])], columns[at])
+                    tops[group] = max(tops[group], key)
+            bar = max(bar, _select(tops, size))
+        for at in range(np.uintp(start), np.uintp(stop)):
+            column = columns[at]
+            key = _key(weights[at] * pull[np.uintp(column)], column)
+            if key >= bar:
+                owners[count], keys[count] = row, key
+                count += 1
+            key = _key(weights[at] * pull[row], row)
+            if key >= max(bars[np.uintp(column)], smallest):
+                owners[count], keys[count] = column, key
+                count += 1
+        start = stop
+    return Offer(owners[:count].copy(), keys[:count].copy())
+
+
+@njit(nogil=True, cache=True)
+def _select(keys: Keys, size: int) -> np.uint64:
+    """Move the `size` largest keys to the front, and return the least of them."""
+    low, high = 0, len(keys)
+    while True:
+        middle = (low + high) // 2
+        pivot, keys[middle] = keys[middle], keys[high - 1]
+        edge = low
+        for at in range(np.uintp(low), np.uintp(high - 1)):  # swaps always: a branch costs more
+            key = keys[at]
+            keys[at], keys[np.uintp(edge)] = keys[np.uintp(edge)], key
+            edge += key > pivot
+        keys[high - 1] = keys[edge]
+        keys[edge] = pivot
+        if edge == size - 1:
+            return np.uint64(pivot)
+        low, high = (edge + 1, high) if edge < size else (low, edge)
+
+
+@njit(nogil=True, cache=True)
+def _add(offer: Offer, contest: Contest, keys: Keys, filled: NDArray[np.intp]) -> None:
+    for at in range(len(offer.keys)):
+        owner, key = offer.owners[at], offer.keys[at]
+        if key > contest.bars[owner]:
+            keys[owner, filled[owner]] = key
+            filled[owner] += 1
+            if filled[owner] == keys.shape[1]:
+                contest.bars[owner] = _select(keys[owner], contest.size)
+                filled[owner] = contest.size
+
+
+@njit(nogil=True, cache=True)
+def _kept(contest: Contest, keys: Keys, filled: NDArray[np.intp]) -> Keys:
+    """Cut each row to size, and close the gaps between the rows in place."""
+    flat, count = keys.reshape(-1), 0
+    for owner in range(len(keys)):
+        if filled[owner] > contest.size:
+            _select(keys[owner, : filled[owner]], contest.size)
+            filled[owner] = contest.size
+        for at in range(filled[owner]):
+            flat[count + at] = keys[owner, at]
+        count += filled[owner]
+    return flat[:count]

@@ -1,0 +1,169 @@
+"""The learned weights: each item regressed on all the others, with a ridge penalty.
+
+With P = (G + penalty)^-1 for the Gram matrix G, the weight from j to y is -P[j,y] / P[y,y]
+(Steck 2019, "Embarrassingly Shallow Autoencoders for Sparse Data"). We write it as
+g[j,y] * P[j,j]. Then g is symmetric, and reads as the co-raters that no other item explains.
+
+Only the popular head is inverted. Each tail item is regressed on the head, and two tail items
+keep their entry of G, times the shares of their columns that the head leaves unexplained.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import lapack
+from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
+
+from quietpick.server.model import sweep
+from quietpick.server.model.blocks import Matrix
+from quietpick.server.model.kernel import Pairs
+from quietpick.server.model.measures import RIDGE_LANE, Gate, Weights
+from quietpick.server.model.pruning import Best, Contest, Offer, combine, shortlist
+from quietpick.server.model.sweep import Entry, Swept, Tile
+from quietpick.server.pool import Pool, Remote
+from quietpick.shared.errors import UserError
+from quietpick.shared.model import Floats, Rows
+
+MAX_HEAD = 8192
+_OPERATIONS = 1.2e12  # the budget for inverting the head and regressing the tail on it
+_TAIL_TRUST = 0.7  # tail items overlap in ways that we ignore, so each says a little less
+_NEGLIGIBLE = 0.1  # co-raters
+_ROWS_AT_ONCE = 64
+
+
+def head_size(items: int) -> int:
+    sizes = np.arange(1, min(items, MAX_HEAD) + 1, dtype=float)
+    return int((sizes**3 + 2 * sizes**2 * (items - sizes) <= _OPERATIONS).sum())
+
+
+@dataclass(frozen=True)
+class _Judge:
+    """Passes values of g through the floor and the noise. `shares` apply within the tail."""
+
+    gate: Gate
+    shares: Weights | None = None
+
+    def __call__(self, pairs: Pairs) -> tuple[Rows, Rows, Weights]:
+        rows, columns, sums = pairs
+        assert self.shares is not None
+        g = sums[:, RIDGE_LANE] * self.shares.take(rows) * self.shares.take(columns)
+        return rows, columns, self.judged(rows, columns, sums[:, 0], g)
+
+    def judged(self, rows: Rows, columns: Rows, counts: Weights, g: Weights) -> Weights:
+        gate = self.gate
+        if not gate.noise:  # a negative weight says that co-raters are missing, and needs none
+            return g * ((counts >= gate.floor) | (g < 0))
+        # g moves with the count, so the two share one draw: a second would be a second look.
+        g = gate.blurred("count", rows, columns, g, 1)
+        g -= np.sign(g) * np.float32(gate.noise.units)  # what passed a threshold was lucky, too
+        return g * (gate.counted(rows, columns, counts) >= gate.floor)
+
+    def offer(self, rows: Rows, g: Weights, counts: NDArray[np.float16], contest: Contest) -> Offer:
+        """Offer dense rows of g, whose columns are the first items."""
+        offers = []
+        noise = self.gate.noise
+        for at in range(0, len(rows), _ROWS_AT_ONCE):
+            part, counted = g[at : at + _ROWS_AT_ONCE], counts[at : at + _ROWS_AT_ONCE]
+            likely = np.flatnonzero(counted > max(self.gate.least, 0) if noise else np.abs(part) > _NEGLIGIBLE)
+            which, columns = np.divmod(likely, part.shape[1])
+            owners, found = rows[at + which], counted.take(likely).astype(np.float32)
+            weights = self.judged(owners, columns, found, part.take(likely))
+            offers.append(shortlist(owners, columns, weights, contest))
+        return combine(offers)
+
+
+def fit_ridge(
+    pool: Pool, matrix: Matrix, head: int, penalty: float, gate: Gate, best: Best, also: list[Entry]
+) -> csr_array:
+    """Return the weights, with the rated item's in its row. `also` share the pass over the data."""
+    heads, blocks = range(matrix.edges.index(head)), len(matrix.blocks)
+    tails = range(len(heads), blocks)
+    judge, own = _Judge(gate), matrix.totals[:, RIDGE_LANE]
+    gram, counts = _head(pool, matrix, heads, also)
+    gram[np.diag_indices(head)] = own[:head] + penalty
+    inverse = _invert(gram, pool.workers)
+    diagonal = np.append(np.diag(inverse), np.zeros(len(own) - head))
+    unit = np.float32(1 / diagonal[:head])
+    for first in range(0, head, 512):
+        last = min(first + 512, head)
+        g = np.tril(inverse[first:last, :last], first - 1) * -unit[first:last, None] * unit[:last]
+        best.add(judge.offer(np.arange(first, last), g, counts[first:last, :last], best.contest))
+    if tails:
+        inverse += np.tril(inverse, -1).T
+        explained = _tail(pool, matrix, heads, tails, pool.share(inverse), judge, best, also)
+        left = np.maximum(own - explained, 0)
+        diagonal[head:] = _TAIL_TRUST / (left[head:] + penalty)
+        shares = np.float32(np.sqrt(_TAIL_TRUST * left / np.maximum(own, 1e-9)))
+        within = Entry(pool.share(_Judge(gate, shares)), best)
+        sweep.sweep(pool, matrix, tails, tails, [*also, within], gate.least)
+    weights = best.matrix()
+    weights.data *= np.repeat(np.float32(diagonal), np.diff(weights.indptr))
+    return weights
+
+
+def _head(
+    pool: Pool, matrix: Matrix, heads: range, also: list[Entry]
+) -> tuple[Weights, NDArray[np.float16]]:
+    """Return the lower triangles of the head's Gram matrix and of its co-rater counts."""
+    size = matrix.edges[len(heads)]
+    gram, counts = np.zeros((size, size), np.float32), np.zeros((size, size), np.float16)
+    jobs = [(s, block) for s in sweep.strips(matrix, heads) for block in range(s.block + 1)]
+    tasks = (sweep.submit(pool, matrix, *job, also, 0, tiled=True) for job in jobs)
+    results = pool.gather("Comparing popular items", tasks, len(jobs))
+    for (strip, block), swept in zip(jobs, results, strict=True):
+        assert swept.tile
+        columns = slice(*matrix.edges[block : block + 2])
+        gram[strip.rows, columns], counts[strip.rows, columns] = swept.tile
+        for entry, offer in zip(also, swept.offers, strict=True):
+            entry.best.add(offer)
+    return gram, counts
+
+
+def _invert(lower: Weights, threads: int) -> Weights:
+    """Invert a positive definite matrix in place, from and into its lower triangle."""
+    with threadpool_limits(threads):
+        factor, failed = lapack.spotrf(lower.T, overwrite_a=True, clean=False)
+        if failed:
+            raise UserError("The ridge has no stable solution. Build with a larger --penalty.")
+        return np.asarray(lapack.spotri(factor, overwrite_c=True)[0].T)
+
+
+def _tail(
+    pool: Pool,
+    matrix: Matrix,
+    heads: range,
+    tails: range,
+    inverse: Remote[Weights],
+    judge: _Judge,
+    best: Best,
+    also: list[Entry],
+) -> Floats:
+    """Regress the tail on the head. Return how much of each column's square that explains."""
+    strips = sweep.strips(matrix, tails)
+
+    def tasks() -> Iterator[Remote[tuple[list[Offer], Weights]]]:
+        for strip in strips:
+            swept = [sweep.submit(pool, matrix, strip, b, also, 0, tiled=True) for b in heads]
+            yield pool.submit(_regress, strip.rows, inverse, judge, best.contest, *swept)
+
+    explained = np.zeros(matrix.edges[-1])
+    results = pool.gather("Regressing the other items", tasks(), len(strips))
+    for strip, (offers, explained[strip.rows]) in zip(strips, results, strict=True):
+        for layer, offer in zip([best, *(entry.best for entry in also)], offers, strict=True):
+            layer.add(offer)
+    return explained
+
+
+def _regress(
+    rows: Rows, inverse: Weights, judge: _Judge, contest: Contest, *swept: Swept
+) -> tuple[list[Offer], Weights]:
+    tile = Tile(*map(np.hstack, zip(*map(attrgetter("tile"), swept), strict=True)))
+    weights = tile.gram @ inverse
+    explained = np.einsum("ij,ij->i", weights, tile.gram)
+    weights /= np.diag(inverse)
+    others = [combine(list(offers)) for offers in zip(*(s.offers for s in swept), strict=True)]
+    return [judge.offer(rows, weights, tile.counts, contest), *others], explained

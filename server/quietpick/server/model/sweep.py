@@ -1,0 +1,109 @@
+"""Running the kernel over pairs of blocks, as many small tasks."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quietpick.server.model.blocks import Matrix
+from quietpick.server.model.kernel import Block, Pairs, Terms, pair_sums
+from quietpick.server.model.measures import RIDGE_LANE, Weights
+from quietpick.server.model.pruning import Best, Contest, Offer, combine, shortlist
+from quietpick.server.pool import Pool, Remote
+from quietpick.shared.model import Rows
+
+Weigh = Callable[[Pairs], tuple[Rows, Rows, Weights]]
+
+_STRIP_ROWS = 512
+_STRIP_RATINGS = 2**19
+
+
+class Strip(NamedTuple):
+    """Rows that are evenly spaced through one block, so that all strips cost about the same."""
+
+    block: int
+    rows: Rows
+
+
+class Tile(NamedTuple):
+    """A strip against a block, densely: the ridge's lane, and the co-raters up to 2,048."""
+
+    gram: NDArray[np.float32]
+    counts: NDArray[np.float16]
+
+
+class Swept(NamedTuple):
+    offers: list[Offer]
+    tile: Tile | None
+
+
+class Entry(NamedTuple):
+    """One layer in the making: how its weights are worked out, and the best so far."""
+
+    weigh: Remote[Weigh]
+    best: Best
+
+
+def strips(matrix: Matrix, blocks: range) -> list[Strip]:
+    result = []
+    for block in blocks:
+        first, last = matrix.edges[block : block + 2]
+        ratings = int(matrix.raters[first:last].sum())
+        count = min(max((last - first) // _STRIP_ROWS, ratings // _STRIP_RATINGS) + 1, last - first)
+        result += [Strip(block, np.arange(first + n, last, count)) for n in range(count)]
+    # Mixing the blocks raises every item's bar early, and later offers are then few.
+    return [result[at] for at in np.random.default_rng(0).permutation(len(result))]
+
+
+def submit(
+    pool: Pool,
+    matrix: Matrix,
+    strip: Strip,
+    block: int,
+    entries: list[Entry],
+    least: float,
+    tiled: bool = False,
+) -> Remote[Swept]:
+    left, right = matrix.blocks[strip.block], matrix.blocks[block]
+    contests, weighs = [e.best.contest for e in entries], [e.weigh for e in entries]
+    return pool.submit(
+        _sweep, left, strip.rows, right, matrix.terms, matrix.weights, least, tiled, contests, *weighs
+    )
+
+
+def sweep(
+    pool: Pool, matrix: Matrix, rows: range, columns: range, entries: list[Entry], least: float
+) -> None:
+    """Offer every pair of an item in the blocks `rows` and an earlier one in `columns`."""
+    jobs = [(s, b) for s in strips(matrix, rows) for b in reversed(columns) if b <= s.block]
+    tasks: Iterator[Remote[Swept]] = (submit(pool, matrix, *job, entries, least) for job in jobs)
+    for swept in pool.gather("Comparing items", tasks, len(jobs)):
+        for entry, offer in zip(entries, swept.offers, strict=True):
+            entry.best.add(offer)
+
+
+def _sweep(
+    left: Block,
+    rows: Rows,
+    right: Block,
+    terms: Terms,
+    weights: Weights,
+    least: float,
+    tiled: bool,
+    contests: list[Contest],
+    *weighs: Weigh,
+) -> Swept:
+    offers: list[list[Offer]] = [[] for _ in weighs]
+    shape = (len(rows), len(right.item_starts) - 1)
+    tile = Tile(np.zeros(shape, np.float32), np.zeros(shape, np.float16)) if tiled else None
+    origins = np.zeros(rows[-1] + 1, np.intp)
+    origins[rows] = np.arange(len(rows)) * shape[1] - right.first
+    for pairs in pair_sums(left, rows, right, terms, weights, 0 if tiled else least):
+        if tile:
+            places = origins.take(pairs.rows) + pairs.columns
+            tile.gram.reshape(-1)[places] = pairs.sums[:, RIDGE_LANE]
+            tile.counts.reshape(-1)[places] = np.minimum(pairs.sums[:, 0], 2048)
+        for made, weigh, contest in zip(offers, weighs, contests, strict=True):
+            made.append(shortlist(*weigh(pairs), contest))
+    return Swept([combine(made) for made in offers], tile)

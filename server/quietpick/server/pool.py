@@ -1,0 +1,76 @@
+"""Where the steps of a build run: on this machine's threads, or on a cluster's workers."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Remote(Protocol[T_co]):
+    """A task's result, which stays where it was made. Given to another task, it is its value."""
+
+    def result(self) -> T_co: ...
+
+
+class Pool:
+    """Runs tasks on threads. They overlap because numpy, polars and our kernels free the GIL."""
+
+    block_ratings = 2**30
+    """The most ratings that one block of items should hold."""
+
+    def __init__(self, workers: int, report: Callable[[str, float], None]) -> None:
+        self.workers = workers
+        self.report = report
+        self._threads = ThreadPoolExecutor(workers)
+
+    def submit(self, function: Callable[..., T], *args: Any) -> Remote[T]:
+        # Tasks start in order, so one that waits here waits for a task that is already running.
+        return self._threads.submit(
+            lambda: function(*(a.result() if isinstance(a, Future) else a for a in args))
+        )
+
+    def share(self, value: T) -> Remote[T]:
+        """Make a value available to many tasks without sending it with each."""
+        return self.submit(lambda: value)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def gather(self, step: str, tasks: Iterable[Remote[T]], count: int) -> Iterator[T]:
+        """Yield results in order, drawing new tasks only just ahead of need, and show progress."""
+        running: deque[Remote[T]] = deque()
+        waiting = iter(tasks)
+        for done in range(count):
+            self.report(step, done / count)
+            while len(running) < self.lookahead and (task := next(waiting, None)) is not None:
+                running.append(task)
+            yield running.popleft().result()
+        self.report(step, 1)
+
+    @property
+    def lookahead(self) -> int:
+        return 2 * self.workers
+
+    def each(
+        self, step: str, function: Callable[..., T], parts: list[Remote[Any]], *args: Any
+    ) -> list[T]:
+        """Return `function(part, *args)` for each part."""
+        tasks = [self.submit(function, part, *args) for part in parts]
+        return list(self.gather(step, tasks, len(tasks)))
+
+
+@contextmanager
+def local_pool(
+    threads: int | None = None, report: Callable[[str, float], None] = lambda step, share: None
+) -> Iterator[Pool]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    pool = Pool(threads or cores or 1, report)
+    try:
+        yield pool
+    finally:
+        pool.close()

@@ -1,0 +1,1 @@
+"""Signing releases into a static site, and serving it."""

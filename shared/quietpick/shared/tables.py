@@ -1,0 +1,125 @@
+"""Text tables as people and spreadsheets save them: encoding, separator, header and numbers."""
+
+import _csv
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from quietpick.shared.errors import UserError
+
+SEPARATORS = ("::", "\t", ";", ",", "|")
+HEADER_LINES = 50
+"""The header must be among this many lines at the top."""
+MAX_CELL = 2**20
+
+_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a table is written. `names` are reduced by `label`; `skip` lines precede the rows."""
+
+    separator: str
+    names: tuple[str, ...]
+    skip: int
+
+    def find(self, *names: str) -> int | None:
+        """Return the position of the first of `names` that the table has."""
+        return next((self.names.index(name) for name in names if name in self.names), None)
+
+
+def encoding_of(data: bytes, name: str) -> str:
+    """Return the encoding of a text file, which is one of those that spreadsheets save."""
+    from charset_normalizer import from_bytes
+
+    # No threshold: titles in many scripts look like a mess to it, and are text all the same.
+    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best()
+    if found is None:
+        raise UserError(f"{name} is not a text file. Save it as CSV in UTF-8, then try again.")
+    return found.encoding
+
+
+def decode(data: bytes, name: str) -> str:
+    return data.decode(encoding_of(data, name)).lstrip("\ufeff")
+
+
+def label(name: str) -> str:
+    """Reduce a column's name to lower-case letters and digits: `Movie_ID` is `movieid`."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def split(line: str, separator: str) -> list[str]:
+    """Return the cells of one line."""
+    try:
+        return next(_reader(iter([line]), separator), [])
+    except csv.Error:
+        return []
+
+
+def top_lines(text: str) -> list[str]:
+    return list(islice(io.StringIO(text[:MAX_CELL], newline=None), HEADER_LINES))
+
+
+def find_header(text: str, recognised: Callable[[tuple[str, ...]], int]) -> Layout | None:
+    """Find the line, and its separator, in which `recognised` counts the most column names."""
+    layouts = [
+        Layout(separator, tuple(map(label, split(line, separator))), number)
+        for number, line in enumerate(top_lines(text), 1)
+        for separator in (*SEPARATORS, " ")
+        if separator in line or separator == "\t"
+    ]
+    # Spaces divide cells only where nothing else does: a title is made of words, too.
+    best = max(
+        layouts,
+        key=lambda it: min(recognised(it.names), 1) / 2 if it.separator == " " else recognised(it.names),
+        default=None,
+    )
+    return best if best and recognised(best.names) else None
+
+
+def read_rows(text: str, layout: Layout, name: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row that is not empty, with its line number and one trimmed cell for each name."""
+    width, line = len(layout.names), layout.skip
+    reader = _reader(islice(io.StringIO(text, newline=None), layout.skip, None), layout.separator)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if len(cells) != width:
+                if any(cells[width:]):
+                    raise too_many_cells(name, line + 1)
+                cells = cells[:width] + [""] * (width - len(cells))
+            if any(cells):
+                yield line + 1, cells
+            line = layout.skip + reader.line_num
+    except csv.Error:
+        raise UserError(
+            f"{name}, line {line + 1}: a quotation mark is out of place, or a cell is over "
+            f"{MAX_CELL:,} characters. Correct that line, then try again."
+        ) from None
+
+
+def too_many_cells(name: str, line: int) -> UserError:
+    return UserError(
+        f"{name}, line {line} has more cells than the table has columns. "
+        "Put quotation marks around any cell that holds the separator, then try again."
+    )
+
+
+def parse_number(text: str) -> float | None:
+    """Read a finite number with a decimal point or comma; return None for anything else."""
+    text = text.strip().lstrip("'").replace("\u2212", "-")
+    return float(text.replace(",", ".")) if len(text) < 40 and _NUMBER.fullmatch(text) else None
+
+
+def _reader(lines: Iterator[str], separator: str) -> "_csv.Reader":
+    csv.field_size_limit(MAX_CELL)
+    if separator == "::":
+        lines = (line.replace("::", "\x1f") for line in lines)
+        return csv.reader(lines, delimiter="\x1f", quoting=csv.QUOTE_NONE)
+    # Padding after a closing quote is harmless, but the strict reader would refuse it.
+    padding = re.compile(f'" +(?={re.escape(separator)}|$)')
+    lines = (padding.sub('"', line) if '" ' in line else line for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
