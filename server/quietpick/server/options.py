@@ -53,6 +53,10 @@ class Similarity(StrEnum):
     def learns(self) -> bool:
         return self in (self.DEFAULT, self.RIDGE)
 
+    @property
+    def suits_events(self) -> bool:
+        return self.learns or self in (self.COSINE, self.COOCCURRENCE)
+
 
 @dataclass(frozen=True)
 class Method:
@@ -91,6 +95,21 @@ class Method:
             )
         if not all(0 <= (number or 0) < 1e9 for number in (self.threshold, self.shrinkage, self.penalty)):
             raise UserError("A threshold, shrinkage or penalty must be a number from 0 up.")
+
+    def check_publishable(self) -> None:
+        if self.similarity.between_people:
+            raise UserError(
+                f"{self.similarity} compares the user with other people, so it needs their "
+                f"ratings, and a release holds none. Try it with `evaluate --compare {self}`, "
+                "and build with another --similarity."
+            )
+
+    def check_feedback(self, feedback: str) -> None:
+        if feedback == "events" and not self.similarity.suits_events:
+            raise UserError(
+                f"{self.similarity} compares how ratings differ, and this corpus has no ratings. "
+                "Use the default, ridge, cosine or cooccurrence."
+            )
 
     def __str__(self) -> str:
         """Spell the method as `parse` reads it."""

@@ -1,10 +1,13 @@
 """Where the steps of a build run: on this machine's threads, or on a cluster's workers."""
 
+import ctypes
 import os
+import platform
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -20,6 +23,8 @@ class Remote(Protocol[T_co]):
 class Pool:
     """Runs tasks on threads. They overlap because numpy, polars and our kernels free the GIL."""
 
+    part_bytes = 2**23
+    """How much of a file one task reads."""
     block_ratings = 2**30
     """The most ratings that one block of items should hold."""
 
@@ -34,9 +39,21 @@ class Pool:
             lambda: function(*(a.result() if isinstance(a, Future) else a for a in args))
         )
 
+    def aside(self, function: Callable[..., T], *args: Any) -> Remote[T]:
+        """Run a task in this process, beside the others."""
+        return self._threads.submit(function, *args)
+
+    def check_paths(self, paths: list[Path]) -> None:
+        """Refuse files that tasks cannot open. Threads can open whatever we can."""
+
     def share(self, value: T) -> Remote[T]:
         """Make a value available to many tasks without sending it with each."""
         return self.submit(lambda: value)
+
+    def trim(self) -> None:
+        """Hand freed memory back to the system. glibc keeps it, and later steps cannot use it."""
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from itertools import accumulate, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
@@ -19,8 +19,6 @@ from quietpick.shared import tables
 from quietpick.shared.dates import LATEST, DateError, parse_dates
 from quietpick.shared.errors import UserError
 
-PART_BYTES = 2**24
-PART_ROWS = 2**20
 MAX_ROW_BYTES = 2**20
 MAX_ID_BYTES = 1000
 MAX_RATING = 1e9
@@ -46,23 +44,23 @@ class Parsed:
     people: NDArray[np.uint64]
     items: NDArray[np.uint32]
     ratings: NDArray[np.float32]
-    times: NDArray[np.float64] | None
+    times: NDArray[Any] | None
     ids: pl.Series
     empty: int
 
 
 def plan(pool: Pool, table: Table) -> list[Part]:
-    path = table.file.path
+    path, size = table.file.path, pool.part_bytes
     if table.file.is_parquet:
         rows = pl.scan_parquet(path, glob=False).select(pl.len()).collect().item()
-        return [Part(table, at, at + PART_ROWS) for at in range(0, rows, PART_ROWS)]
+        return [Part(table, at, at + size // 16) for at in range(0, rows, size // 16)]
     with path.open("rb") as file:
         top = sum(map(len, islice(file, table.layout.skip))) or 3 * (file.read(3) == b"\xef\xbb\xbf")
-    starts = range(top, path.stat().st_size, PART_BYTES)
-    counts = [pool.submit(_count, path, at, PART_BYTES, b'"') for at in starts]
+    starts = range(top, path.stat().st_size, size)
+    counts = [pool.submit(_count, path, at, size, b'"') for at in starts]
     quoted = [total % 2 == 1 for total in accumulate((c.result() for c in counts), initial=0)]
     return [
-        Part(table, at if n else -at, at + PART_BYTES, (quoted[n], quoted[n + 1]))
+        Part(table, at if n else -at, at + size, (quoted[n], quoted[n + 1]))
         for n, at in enumerate(starts)
     ]
 
@@ -133,7 +131,8 @@ def _frame(part: Part) -> pl.LazyFrame:
         infer_schema=False,
         truncate_ragged_lines=True,
     )
-    return rows.select(**{role: pl.nth(at) for role, at in table.columns.items()}, extra=pl.nth(width))
+    columns = {role: pl.nth(at) for role, at in table.columns.items()}
+    return rows.select(**columns, extra=pl.nth(width))
 
 
 def _as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
@@ -149,7 +148,7 @@ def _place(part: Part, row: int) -> tuple[str, int]:
         return table.file.name, part.start + row + 1
     start, data = _text(part)
     separator = "\x1f" if table.layout.separator == "::" else table.layout.separator
-    csv.field_size_limit(2 * PART_BYTES)
+    csv.field_size_limit(len(data) + tables.MAX_CELL)
     reader = csv.reader(io.StringIO(data.decode().replace("\r", "")), delimiter=separator)
     for _ in islice(reader, row):
         pass
@@ -233,9 +232,12 @@ def _ratings(frame: pl.DataFrame, reading: Reading) -> NDArray[np.float32] | Non
     return values[places]
 
 
-def _times(column: pl.Series, reading: Reading) -> NDArray[np.float64]:
+def _times(column: pl.Series, reading: Reading) -> NDArray[Any]:
     """Return Unix seconds, with minus infinity for an undated row."""
-    seconds = column.cast(pl.Int64, strict=False).cast(pl.Float64)
+    seconds = column.cast(pl.UInt32, strict=False)
+    if not seconds.null_count():
+        return seconds.to_numpy()  # the usual case, in half the memory
+    seconds = seconds.cast(pl.Float64)
     if seconds.null_count() > column.null_count():
         column = column.str.strip_chars().replace("", None)
         moments = column.str.replace("T", " ").str.strip_suffix("Z")

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from operator import getitem
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -54,7 +55,7 @@ def read_corpus(pool: Pool, files: list[File], reading: Reading) -> Corpus:
             "Keep only the parts of one table in the folder."
         )
     plan = [part for table in tables for part in parts.plan(pool, table)]
-    count = min(max((len(plan) + 2) // 3, 1), MAX_SHARDS)
+    count = min(max(len(plan) // 2, 1), MAX_SHARDS)
     dealt = [pool.submit(_read, part, reading, count) for part in plan]
     summaries = pool.each("Reading", getitem, dealt, 1)
     rows = sum(summary.rows for summary in summaries)
@@ -65,14 +66,10 @@ def read_corpus(pool: Pool, files: list[File], reading: Reading) -> Corpus:
         raise UserError(f"The corpus has over {MAX_ITEMS:,} items. Check --item-column.")
 
     known = pool.share(ids)
-    pieces = []
-    while dealt:  # letting go of each input as it is used keeps one copy of the ratings in memory
-        renumbered = pool.submit(_renumber, dealt.pop(), known)
-        pieces.append([pool.submit(getitem, renumbered, shard) for shard in range(count)])
-        del renumbered
-    settled = [
-        pool.submit(shards.settle, feedback, *[row.pop(0) for row in pieces]) for _ in range(count)
-    ]
+    numbers = [pool.submit(_numbers, read, known) for read in dealt]
+    pieces = [[pool.submit(_piece, read, shard) for read in dealt] for shard in range(count)]
+    del dealt  # letting go of each input as it is used keeps one copy of the ratings in memory
+    settled = [pool.submit(_settle, feedback, *numbers, *pieces.pop(0)) for _ in range(count)]
     kept = sum(pool.each("Sorting", _size, settled))
     scale = _scale(summaries, reading.scale) if feedback == "ratings" else shards.STARS
     empty = sum(summary.empty for summary in summaries)
@@ -91,10 +88,19 @@ def _read(part: parts.Part, reading: Reading, count: int) -> tuple[list[Shard], 
     return shards.deal(rows.people, rows.items, rows.ratings, rows.times, count), summary
 
 
-def _renumber(read: tuple[list[Shard], _Summary], ids: pl.Series) -> list[Shard]:
-    pieces, summary = read
-    numbers = ids.search_sorted(summary.ids).to_numpy().astype(np.uint32)
-    return [replace(piece, items=numbers[piece.items]) for piece in pieces]
+def _numbers(read: tuple[list[Shard], _Summary], ids: pl.Series) -> NDArray[np.uint32]:
+    """Return the place among all ids of each of a part's own."""
+    return ids.search_sorted(read[1].ids).to_numpy().astype(np.uint32)
+
+
+def _piece(read: tuple[list[Shard], _Summary], shard: int) -> Shard:
+    return read[0][shard]
+
+
+def _settle(feedback: str, *inputs: Any) -> Shard:
+    numbers, pieces = inputs[: len(inputs) // 2], inputs[len(inputs) // 2 :]
+    renumbered = [replace(p, items=n.take(p.items)) for n, p in zip(numbers, pieces, strict=True)]
+    return shards.settle(feedback, *renumbered)
 
 
 def _size(shard: Shard) -> int:

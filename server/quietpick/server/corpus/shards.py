@@ -60,7 +60,7 @@ def deal(
     people: NDArray[np.uint64],
     items: NDArray[np.uint32],
     ratings: NDArray[np.float32],
-    times: NDArray[np.float64] | None,
+    times: NDArray[Any] | None,
     shards: int,
 ) -> list[Shard]:
     """Split rows into one piece for each shard."""
@@ -91,7 +91,7 @@ def settle(feedback: str, *pieces: Shard) -> Shard:
     people, owners = np.unique(rows.people, return_inverse=True)
     keys = np.repeat(owners << 32, rows.lengths)
     keys |= rows.items
-    order = np.argsort(keys)
+    order = order_of(keys)
     keys = keys[order]
     rows = rows.keep(order, people, rows.lengths)
     if (keys[1:] == keys[:-1]).any():
@@ -105,8 +105,8 @@ def settle(feedback: str, *pieces: Shard) -> Shard:
         rows = Shard(people, rows.lengths, rows.items[firsts], means, None if rows.times is None else times)
     rows = replace(rows, lengths=np.diff(np.searchsorted(keys, np.arange(len(people) + 1) << 32)))
     if rows.times is not None:
-        seconds = np.where(np.isfinite(rows.times), rows.times.clip(1, LATEST), 0)
-        rows = replace(rows, times=seconds.astype(np.uint32))
+        seconds = rows.times.clip(1, LATEST).astype(np.uint32, copy=False)
+        rows = replace(rows, times=seconds * np.isfinite(rows.times))
     if feedback == "rankings":
         ranks = ranks_within(rows.owners, rows.ratings)
         stars = STARS.for_rank(ranks, np.repeat(rows.lengths, rows.lengths))
@@ -125,7 +125,7 @@ def ranks_within(groups: NDArray[Any], values: NDArray[Any]) -> NDArray[np.float
         bits = (values + np.float32(0)).view(np.int32)
         values = np.where(bits < 0, ~bits, bits | np.int32(-(2**31))).view(np.uint32)
     keys = groups.astype(np.int64) << 32 | values
-    order = np.argsort(keys)
+    order = order_of(keys)
     keys = keys[order]
     ties, firsts = _firsts(keys), _firsts(keys >> 32)
     sizes = np.diff(ties, append=len(keys))
@@ -134,6 +134,21 @@ def ranks_within(groups: NDArray[Any], values: NDArray[Any]) -> NDArray[np.float
         firsts, np.diff(firsts, append=len(keys))
     )
     return ranks
+
+
+def order_of(keys: NDArray[np.int64]) -> NDArray[np.intp]:
+    """Return a stable argsort of keys that hold one number in each half."""
+    low, place = int((keys & 0xFFFFFFFF).max(initial=0)).bit_length(), len(keys).bit_length()
+    if int(keys.max(initial=0) >> 32).bit_length() + low + place > 64:
+        return np.argsort(keys, kind="stable")
+    # Sorting values is several times as quick as argsort, so each key carries its own place.
+    packed = keys.view(np.uint64) >> 32 << low
+    packed |= keys.view(np.uint32)[::2]
+    packed <<= place
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    packed &= (1 << place) - 1
+    return packed.view(np.intp)
 
 
 def _firsts(values: NDArray[Any]) -> NDArray[np.intp]:

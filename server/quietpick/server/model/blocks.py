@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import getitem
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
-from scipy import sparse
 
-from quietpick.server.corpus.shards import Shard, ranks_within
+from quietpick.server.corpus.shards import Shard, order_of, ranks_within
 from quietpick.server.model.baselines import Baselines
 from quietpick.server.model.kernel import MAX_BLOCK, Block, Terms, item_sums
 from quietpick.server.model.measures import Lane, lanes_of, terms_of
@@ -21,7 +21,7 @@ from quietpick.shared.model import Rows, Scale, Settings
 SESSION = 30
 """The ridge also learns from each run of this many consecutive ratings, as if from a person."""
 
-_BLOCKS = 4
+_BLOCKS = 2
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,14 @@ class Matrix:
     totals: NDArray[np.float64]
 
 
+class _Piece(NamedTuple):
+    """One shard's share of a block: each person's number of values, their items, the values."""
+
+    lengths: Rows
+    items: NDArray[np.uint16]
+    values: NDArray[np.float32]
+
+
 def arrange(pool: Pool, shards: list[Remote[Shard]], recipe: Recipe, raters: Rows, cut: int) -> Matrix:
     """Build blocks with an edge at `cut`. Empties `shards`, so that they can leave memory."""
     edges = _edges(raters, cut, pool.block_ratings)
@@ -62,12 +70,15 @@ def arrange(pool: Pool, shards: list[Remote[Shard]], recipe: Recipe, raters: Row
         pieces.append([pool.submit(getitem, encoded, at) for at in range(len(edges))])
         del encoded
     weights = pool.submit(_stack, *[row.pop() for row in pieces])
+    weights.result()
+    pool.trim()
     blocks = [
-        pool.submit(_block, recipe.method, first, *[row.pop(0) for row in pieces])
-        for first in edges[:-1]
+        pool.submit(_block, recipe.method, first, last, *[row.pop(0) for row in pieces])
+        for first, last in pairwise(edges)
     ]
     terms = terms_of(recipe.lanes)
     totals = np.concatenate(pool.each("Arranging", item_sums, blocks, terms, weights))
+    pool.trim()
     return Matrix(blocks, edges, raters, terms, weights, totals)
 
 
@@ -94,18 +105,25 @@ def _encode(shard: Shard, recipe: Recipe, edges: list[int]) -> list[Any]:
     """Return the shard's piece of each block, and last its people's weight in each lane."""
     values, means = _values(shard, recipe)
     weights = _weights(shard.lengths, means, recipe)
-    columns = recipe.numbers.astype(np.int32)[shard.items]
-    starts = shard.starts
+    columns, owners = recipe.numbers.take(shard.items), shard.owners
     if recipe.sessions and shard.times is not None:
-        places, firsts = _sessions(shard, shard.times)
+        places, sessions = _sessions(owners, shard.times)
         values, columns = np.append(values, values[places]), np.append(columns, columns[places])
-        starts = np.append(starts[:-1], starts[-1] + firsts)
-        only_ridge = [lane.weight == "ridge" for lane in recipe.lanes]
-        weights = np.concatenate([weights, np.tile(np.float32(only_ridge), (len(firsts) - 1, 1))])
-    columns[columns < 0] = edges[-1]
-    shape = (len(weights), edges[-1] + 1)
-    by_item = sparse.csr_array((values, columns, starts.astype(np.int32)), shape=shape).tocsc()
-    return [*(by_item[:, first:last] for first, last in pairwise(edges)), weights]
+        owners = np.append(owners, len(weights) + sessions)
+        only_ridge = np.array([lane.weight == "ridge" for lane in recipe.lanes], np.float32)
+        weights = np.concatenate([weights, np.tile(only_ridge, (sessions.max(initial=-1) + 1, 1))])
+    # One sort by block, person and column. A column of -1 falls after the last block.
+    homes = np.repeat(np.arange(len(edges)) * len(weights), np.diff(edges, append=edges[-1] + 1))
+    within = np.append(np.arange(edges[-1]) - np.repeat(edges[:-1], np.diff(edges)), 0)
+    keys = (homes << 32 | within).take(columns) + (owners << 32)
+    order = order_of(keys)
+    keys = keys.take(order)
+    pieces = []
+    for home in homes[edges[:-1]]:
+        starts = np.searchsorted(keys, (home + np.arange(len(weights) + 1)) << 32)
+        part = slice(starts[0], starts[-1])
+        pieces.append(_Piece(np.diff(starts), keys[part].astype(np.uint16), values[order[part]]))
+    return [*pieces, weights]
 
 
 def _values(shard: Shard, recipe: Recipe) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
@@ -147,34 +165,42 @@ def _weights(lengths: Rows, means: NDArray[np.float64], recipe: Recipe) -> NDArr
     return np.stack([table[lane.weight] for lane in recipe.lanes], 1, dtype=np.float32)
 
 
-def _sessions(shard: Shard, times: NDArray[np.uint32]) -> tuple[Rows, Rows]:
-    """Return the dated ratings in order of time, and where each session begins among them."""
+def _sessions(owners: Rows, times: NDArray[np.uint32]) -> tuple[Rows, Rows]:
+    """Return the places of the dated ratings in order of time, and the session of each."""
     dated = np.flatnonzero(times)
-    owners = shard.owners[dated]
-    order = np.argsort(owners << 32 | times[dated], kind="stable")
-    counts = np.bincount(owners)
-    places = np.arange(len(dated)) - np.repeat(np.cumsum(counts) - counts, counts)
-    return dated[order], np.append(np.flatnonzero(places % SESSION == 0), len(dated))
+    counts = np.bincount(owners[dated])
+    positions = np.arange(len(dated)) - np.repeat(np.cumsum(counts) - counts, counts)
+    order = order_of(owners[dated] << 32 | times[dated])
+    return dated[order], np.cumsum(positions % SESSION == 0) - 1
 
 
-def _block(method: Method, first: int, *pieces: sparse.csc_array) -> Block:
-    by_item = sparse.vstack(pieces, format="csc")
-    kind, lengths = method.similarity, np.diff(by_item.indptr)
+def _block(method: Method, first: int, last: int, *pieces: _Piece) -> Block:
+    lengths, items, values = map(np.concatenate, zip(*pieces, strict=True))
+    kind = method.similarity
     centred = kind.correlates or kind in (Similarity.ITEM_CENTRED, Similarity.USER_COSINE)
     if centred and not method.default_voting and not method.components:
-        owners = np.repeat(np.arange(len(lengths)), lengths)
-        values = by_item.data
+        raters = np.maximum(np.bincount(items), 1)
         if kind is Similarity.SPEARMAN or method.spearman:
-            values = ranks_within(owners, values) / lengths[owners]
-        means = np.bincount(owners, values, len(lengths)) / np.maximum(lengths, 1)
-        by_item.data = (values - means[owners]).astype(np.float32)
-    by_person = by_item.tocsr()
-    return Block(
-        first,
-        by_item.indptr.astype(np.uint32),
-        by_item.indices.astype(np.int32, copy=False).view(np.uint32),
-        by_item.data,
-        by_person.indptr.astype(np.uint32),
-        by_person.indices.astype(np.uint16),
-        by_person.data,
-    )
+            values = (ranks_within(items, values) / raters[items]).astype(np.float32)
+        values -= (np.bincount(items, values) / raters).astype(np.float32)[items]
+    starts = np.concatenate([[0], np.cumsum(lengths)]).astype(np.uint32)
+    item_starts = np.zeros(last - first + 1, np.uint32)
+    by_item = np.empty(len(items), np.uint32), np.empty_like(values)
+    block = Block(first, item_starts, *by_item, starts, items, values)
+    _list_by_item(block)
+    return block
+
+
+@njit(nogil=True, cache=True)
+def _list_by_item(block: Block) -> None:
+    """Fill in the half of a block that is listed by item, with a counting sort."""
+    _, item_starts, raters, item_values, person_starts, items, person_values = block
+    for item in items:
+        item_starts[np.uintp(item + 1)] += 1
+    item_starts[:] = np.cumsum(item_starts)
+    free = item_starts.copy()
+    for person in range(len(person_starts) - 1):
+        for at in range(person_starts[person], person_starts[person + 1]):
+            place = free[items[at]]
+            raters[place], item_values[place] = person, person_values[at]
+            free[items[at]] += 1

@@ -16,7 +16,6 @@ from quietpick.server.model.similarity import similarity_entry
 from quietpick.server.model.sweep import sweep
 from quietpick.server.options import Method, Similarity
 from quietpick.server.pool import Pool
-from quietpick.shared.errors import UserError
 from quietpick.shared.model import Floats, Rows
 
 FLOOR = 5
@@ -40,23 +39,10 @@ class Fit:
     affinity: csr_array
 
 
-def check_method(method: Method, feedback: str = "ratings") -> None:
-    kind = method.similarity
-    if kind.between_people:
-        raise UserError(
-            f"{kind} compares the user with other people, so it needs their ratings, and a "
-            f"release holds none. Try it with `evaluate --compare {kind}`, and build another."
-        )
-    if feedback == "events" and not (kind.learns or kind in (kind.COSINE, kind.COOCCURRENCE)):
-        raise UserError(
-            f"{kind} compares how ratings differ, and this corpus has no ratings. "
-            "Use the default, ridge, cosine or cooccurrence."
-        )
-
-
 def fit(pool: Pool, corpus: Corpus, method: Method, secret: bytes | None) -> Fit:
     """Fit `method`, with protection unless `secret` is None. This uses up `corpus.shards`."""
-    check_method(method, corpus.feedback)
+    method.check_publishable()
+    method.check_feedback(corpus.feedback)
     census = baselines.take_census(pool, corpus)
     noise = protection.draw_noise(pool, corpus, method, census.people, secret) if secret else None
     floor = method.min_raters or FLOOR

@@ -19,6 +19,8 @@ from numpy.typing import NDArray
 
 LANES = 4
 MAX_BLOCK = 2**16
+_ONE, _RUN = np.uintp(1), np.uintp(8)  # unsigned, which spares a test for negative positions
+_AHEAD = 256  # values fetched from memory before they are needed
 _BATCH = 2**16  # pairs handed over at once: few enough to stay in the processor's cache
 
 
@@ -62,7 +64,7 @@ def pair_sums(
     Items are numbered across all blocks. Each batch is overwritten by the next.
     """
     width, lanes = len(right.item_starts) - 1, weights.shape[1]
-    scratch = np.zeros((width, lanes), np.float32)
+    scratch = np.zeros((lanes // LANES, width, LANES), np.float32)
     room = _BATCH + width + 1
     out = Pairs(np.empty(room, np.intp), np.empty(room, np.intp), np.empty((room, lanes), "f4"))
     floor = np.float32(max(least, 1e-20))
@@ -88,7 +90,8 @@ def item_sums(block: Block, terms: Terms, weights: NDArray[np.float32]) -> NDArr
     return sums
 
 
-@njit(nogil=True, cache=True)
+# It allocates nothing, and counting references to its arrays would take most of its time.
+@njit(nogil=True, cache=True, _nrt=False)
 def _fill(
     left: Block,
     rows: NDArray[np.intp],
@@ -100,7 +103,7 @@ def _fill(
     out: Pairs,
 ) -> tuple[int, int]:
     """Sum rows until the batch is full. Return how many rows and pairs it holds."""
-    width, lanes = scratch.shape
+    width, lanes = scratch.shape[1], weights.shape[1]
     items, values, starts = right.items, right.person_values, right.person_starts
     count = 0
     for done in range(len(rows)):
@@ -110,22 +113,31 @@ def _fill(
         stop = min(width, row - right.first)
         first, last = left.item_starts[row - left.first], left.item_starts[row - left.first + 1]
         for group in range(lanes // LANES):
+            plane = scratch[group]
             of_a, of_b = _powers(terms.left, group), _powers(terms.right, group)
             for at in range(first, last):
                 # Raters are scattered in memory, so later ones are fetched while this one is summed.
                 _prefetch(starts, left.raters[min(at + 8, last - 1)])
                 _prefetch(weights, lanes * left.raters[min(at + 8, last - 1)])
-                ahead = starts[left.raters[min(at + 3, last - 1)]]
-                _prefetch(items, ahead)
-                _prefetch(values, ahead)
-                _prefetch(values, ahead + 16)
+                soon = left.raters[min(at + 3, last - 1)]
+                for offset in range(0, _AHEAD, 16):
+                    ahead = min(starts[soon] + offset, starts[soon + 1])
+                    _prefetch(values, ahead)
+                    if offset % 32 == 0:
+                        _prefetch(items, ahead)
                 person = left.raters[at]
                 factor = _scaled(_four(weights, person, group * LANES), of_a, left.item_values[at])
                 work += starts[person + 1] - starts[person]
-                for other in range(starts[person], starts[person + 1]):
-                    if items[other] >= stop:
-                        break
-                    _add(scratch, items[other] * lanes + group * LANES, factor, of_b, values[other])
+                other, end = np.uintp(starts[person]), np.uintp(starts[person + 1])
+                while other + _RUN <= end and items[other + _RUN - _ONE] < stop:
+                    for step in range(_RUN):
+                        _add(plane, items[other + step] * LANES, factor, of_b, values[other + step])
+                    other += _RUN
+                    _prefetch(items, other + _AHEAD)
+                    _prefetch(values, other + _AHEAD)
+                while other < end and items[other] < stop:
+                    _add(plane, items[other] * LANES, factor, of_b, values[other])
+                    other += _ONE
         if 3 * work < stop:  # few pairs: finding them again is quicker than scanning for them
             for at in range(first, last):
                 for other in range(starts[left.raters[at]], starts[left.raters[at] + 1]):
@@ -142,11 +154,11 @@ def _collect(
     scratch: NDArray[np.float32], column: Any, floor: np.float32, out: Pairs, count: int, first: int
 ) -> int:
     """Move a pair to the batch. One under the floor is overwritten next, which saves a branch."""
-    lanes, kept = scratch.shape[1], scratch[np.uintp(column), 0] >= floor
+    lanes, kept = out.sums.shape[1], scratch[0, np.uintp(column), 0] >= floor
     out.columns[np.uintp(count)] = first + column
-    _move(scratch, column * lanes, out.sums, count * lanes)
+    _move(scratch, column * LANES, out.sums, count * lanes)
     if lanes > LANES:
-        _move(scratch, column * lanes + LANES, out.sums, count * lanes + LANES)
+        _move(scratch, (scratch.shape[1] + column) * LANES, out.sums, count * lanes + LANES)
     return count + int(kept)
 
 

@@ -13,6 +13,8 @@ from scipy.sparse import csr_array
 
 Keys = NDArray[np.uint64]
 
+_TINY = np.float32(1e-20)
+
 
 class Offer(NamedTuple):
     """Keys that may belong among their owners' best."""
@@ -86,39 +88,50 @@ def shortlist(
     Pairs that share a row are adjacent. A weight of zero is no neighbour.
     """
     size, bars, pull = contest
+    heights = bars.view(np.float32)[1::2]  # the magnitudes in the bars, for a quick first test
     owners, keys = np.empty(2 * len(rows), np.uint32), np.empty(2 * len(rows), np.uint64)
-    tops = np.zeros(2 * size, np.uint64)
-    count, start, smallest = 0, 0, np.uint64(1 << 32)
+    pulled, own = np.empty(len(rows), np.float32), np.empty(len(rows), np.uint64)
+    count, start = 0, 0
     while start < len(rows):
         row, stop, beyond = rows[start], start, len(rows)
         while stop < beyond:  # bisect for the end of the row
             middle = (stop + beyond) // 2
             stop, beyond = (middle + 1, beyond) if rows[middle] <= row else (stop, middle)
-        bar = max(bars[row], smallest)
-        if stop - start > 2 * len(tops):
-            # The best of each of 2 * size groups are distinct, so their median is a safe bar.
-            tops[:] = 0
-            for first in range(start, stop - len(tops) + 1, len(tops)):
-                for group in range(len(tops)):
-                    at = np.uintp(first + group)
-                    key = _key(weights[at] * pull[np.uintp(columns[at])], columns[at])
-                    tops[group] = max(tops[group], key)
-            bar = max(bar, _select(tops, size))
-        for at in range(np.uintp(start), np.uintp(stop)):
-            column = columns[at]
-            key = _key(weights[at] * pull[np.uintp(column)], column)
-            if key >= bar:
-                owners[count], keys[count] = row, key
-                count += 1
-            key = _key(weights[at] * pull[row], row)
-            if key >= max(bars[np.uintp(column)], smallest):
-                owners[count], keys[count] = column, key
-                count += 1
+        others, values, own_pull = columns[start:stop], weights[start:stop], pull[row]
+        for at in range(len(values)):
+            pulled[at] = abs(values[at]) * pull[np.uintp(others[at])]
+        height, found = max(heights[row], _safe_bar(pulled[: len(values)], size), _TINY), 0
+        for at in range(len(values)):
+            column = np.uintp(others[at])
+            if pulled[at] >= height:
+                own[found] = _key(values[at] * pull[column], others[at])
+                found += 1
+            if abs(values[at]) * own_pull >= max(heights[column], _TINY):
+                owners[count], keys[count] = column, _key(values[at] * own_pull, row)
+                count += keys[count] > bars[column]
+        if found > size:
+            _select(own[:found], size)
+        for at in range(min(found, size)):
+            owners[count], keys[count] = row, own[at]
+            count += 1
         start = stop
     return Offer(owners[:count].copy(), keys[:count].copy())
 
 
 @njit(nogil=True, cache=True)
+def _safe_bar(values: NDArray[np.float32], size: int) -> np.float32:
+    """Return a value that `size` of them reach: the least of the greatest of as many groups."""
+    if len(values) < 4 * size:
+        return np.float32(0)
+    tops = np.zeros(size, np.int32)
+    for first in range(0, len(values) - size + 1, size):
+        part = values[first : first + size].view(np.int32)  # the same order, and vectorised
+        for group in range(size):
+            tops[group] = max(tops[group], part[group])
+    return np.float32(np.int32(tops.min()).view(np.float32))
+
+
+@njit(nogil=True, cache=True, _nrt=False)
 def _select(keys: Keys, size: int) -> np.uint64:
     """Move the `size` largest keys to the front, and return the least of them."""
     low, high = 0, len(keys)
@@ -137,7 +150,7 @@ def _select(keys: Keys, size: int) -> np.uint64:
         low, high = (edge + 1, high) if edge < size else (low, edge)
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True, _nrt=False)
 def _add(offer: Offer, contest: Contest, keys: Keys, filled: NDArray[np.intp]) -> None:
     for at in range(len(offer.keys)):
         owner, key = offer.owners[at], offer.keys[at]

@@ -1,0 +1,57 @@
+"""From a corpus on disk to a release file."""
+
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from quietpick.server.corpus.files import locate
+from quietpick.server.corpus.items import read_items
+from quietpick.server.corpus.ratings import Corpus, read_corpus
+from quietpick.server.options import Method, Reading
+from quietpick.server.pool import Pool
+from quietpick.shared.catalogue import Item
+from quietpick.shared.release import About, Release, write_release
+
+
+@dataclass(frozen=True)
+class Built:
+    """A release, and exact counts that are for the operator alone."""
+
+    release: Release
+    people: int
+    ratings: int
+    duplicates: int
+    empty: int
+
+
+def load(
+    pool: Pool, source: Path, items: Path | None, reading: Reading
+) -> tuple[Corpus, dict[str, Item]]:
+    """Read a corpus and its catalogue."""
+    with tempfile.TemporaryDirectory(prefix="quietpick-") as scratch:
+        files = locate(source, items, Path(scratch))
+        pool.check_paths([file.path for file in files.ratings])
+        listed = pool.aside(read_items, files.items, files.links)
+        return read_corpus(pool, files.ratings, reading), listed.result()
+
+
+def build(
+    pool: Pool,
+    corpus: Corpus,
+    listed: dict[str, Item],
+    method: Method,
+    secret: bytes | None,
+    out: Path,
+    credit: str = "",
+) -> Built:
+    """Write a release, protected unless `secret` is None. This uses up `corpus.shards`."""
+    from quietpick.server.assemble import assemble
+    from quietpick.server.model.fit import fit
+
+    fitted = fit(pool, corpus, method, secret)
+    about = About(int(time.time() // 86400 * 86400), str(method), secret is not None, credit)
+    release = assemble(corpus, fitted, listed, about)
+    write_release(release, out)
+    census = fitted.census
+    return Built(release, census.people, int(census.raters.sum()), corpus.duplicates, corpus.empty)

@@ -1,0 +1,131 @@
+"""What successive releases reveal about the people who joined between them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from quietpick.server.corpus.ratings import Corpus
+from quietpick.server.evaluation import people
+from quietpick.server.evaluation.contenders import Trial, release_trial
+from quietpick.server.evaluation.evaluate import Evaluation, trial_secret
+from quietpick.server.evaluation.guesser import GUESSES, Clues, View, gather_clues, membership, precision
+from quietpick.server.evaluation.people import Case, People
+from quietpick.server.options import Method
+from quietpick.server.pool import Pool
+from quietpick.shared.errors import UserError
+
+BATCHES = (1, 10, 100)
+RELEASES = 10
+
+
+@dataclass(frozen=True)
+class Leak:
+    """Precisions are the percentage of right guesses, out of ten for each of `cases` people.
+
+    `control` compares the old release with one that other people joined instead. `added` is
+    `both` less `old_alone`, give or take `margin`. `membership` is 0.5 for chance, 1 for certainty.
+    """
+
+    newcomers: int
+    releases: int
+    cases: int
+    old_alone: float
+    new_alone: float
+    both: float
+    control: float
+    added: float
+    margin: float
+    membership: float
+
+
+@dataclass(frozen=True)
+class Audit:
+    """`republished_identical` says whether building the same ratings again gave the very same numbers."""
+
+    protected: bool
+    ndcg: float | None
+    rmse: float | None
+    republished_identical: bool
+    leaks: list[Leak]
+
+
+def audit(pool: Pool, corpus: Corpus, method: Method, rounds: int, seed: int) -> list[Audit]:
+    """Run the comparison without protection and with it. `rounds` bounds each batch's builds."""
+    everyone, lengths = people.everyone(corpus)
+    # A guesser needs ratings to know and ten more to find; among such people take the middle half.
+    enough = lengths >= 2 * GUESSES
+    if enough.sum() < 40:
+        raise UserError(f"An audit needs 40 people with {2 * GUESSES} ratings. Use a larger corpus.")
+    low, high = np.quantile(lengths[enough], [0.25, 0.75])
+    typical = everyone[(lengths >= low) & (lengths <= high)]
+    typical = np.sort(np.random.default_rng(seed).permutation(typical)[: 2 * BATCHES[-1]])
+    held = people.ratings_of(corpus, typical)
+    cases = people.split(held, "half", np.random.default_rng(seed))
+    order = np.random.default_rng(seed).permutation(len(typical))
+    evaluation = Evaluation(pool, corpus, ("random",), 1000, seed)
+    audits = []
+    for secret in (None, trial_secret(seed)):
+        run = _Run(pool, corpus, method, secret, typical[order], [cases[at] for at in order])
+        scores = next(evaluation.method(method, secret)).scores
+        ndcg, rmse = (it.value if it else None for it in (scores.ndcg, scores.rmse))
+        sizes = sorted({min(size, len(typical) // 2) for size in BATCHES})
+        leaks = [run.compare(size, rounds, 1) for size in sizes]
+        leaks.append(run.compare(sizes[-1], 2, RELEASES))
+        audits.append(Audit(secret is not None, ndcg, rmse, run.repeats(), leaks))
+    return audits
+
+
+class _Run:
+    """Releases of a corpus that some of the `typical` people have joined."""
+
+    def __init__(
+        self,
+        pool: Pool,
+        corpus: Corpus,
+        method: Method,
+        secret: bytes | None,
+        typical: People,
+        cases: list[Case],
+    ) -> None:
+        self.pool, self.corpus, self.method, self.secret = pool, corpus, method, secret
+        self.typical, self.cases = typical, cases
+        self.old = View([self._release(typical)])
+
+    def _release(self, absent: People) -> Trial:
+        corpus = people.without(self.pool, self.corpus, absent)
+        return release_trial(self.pool, corpus, self.method, self.secret)
+
+    def repeats(self) -> bool:
+        first, again = self.old.trial.model, self._release(self.typical).model
+        pairs = [(first.bias, again.bias), (first.affinity.weights, again.affinity.weights)]
+        return all(np.array_equal(*pair) for pair in [*pairs, (first.taste.weights, again.taste.weights)])
+
+    def compare(self, size: int, rounds: int, releases: int) -> Leak:
+        """Let `size` people join, in several rounds. Each round is the next one's control."""
+        batches = np.arange(min(len(self.typical) // size, rounds) * size).reshape(-1, size)
+        # Someone else leaves before each later release, which redraws its noise.
+        others = np.setdiff1d(people.everyone(self.corpus)[0], self.typical)
+        clues: dict[str, list[Clues]] = {name: [] for name in ("new", "both", "control")}
+        for number, batch in enumerate(batches):
+            absent = np.delete(self.typical, batch)
+            new = View([self._release(np.append(absent, others[:n])) for n in range(releases)])
+            cases = [self.cases[at] for at in batch]
+            clues["new"] += gather_clues(cases, [new])
+            clues["both"] += gather_clues(cases, [self.old, new])
+            strangers = [self.cases[at] for at in batches[(number + 1) % len(batches)]]
+            clues["control"] += gather_clues(strangers, [self.old, new])
+        clues["control"] = clues["control"][-size:] + clues["control"][:-size]
+        # Alone, the old release can be studied with every typical person, whoever joins later.
+        joined = batches.ravel()
+        old = precision(gather_clues(self.cases, [self.old]), np.arange(len(self.cases)))[joined]
+        new_alone, both, control = (precision(clues[k], joined) for k in ("new", "both", "control"))
+        gain = 100 * (both - old)
+        return Leak(
+            size,
+            releases,
+            len(joined),
+            *(round(100 * float(shares.mean()), 1) for shares in (old, new_alone, both, control)),
+            added=round(float(gain.mean()), 1),
+            margin=round(1.96 * float(gain.std()) / len(gain) ** 0.5, 1),
+            membership=round(membership(clues["both"], clues["control"], joined), 3),
+        )

@@ -1,0 +1,124 @@
+"""User-user methods. They need other people's ratings, so they serve only for comparison.
+
+The corpus is transposed, and people are then compared by the very code that compares items.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+from threadpoolctl import threadpool_limits
+
+from quietpick.server.corpus.ratings import Corpus
+from quietpick.server.corpus.shards import Shard, join
+from quietpick.server.evaluation.contenders import Answer, Contender, unrated
+from quietpick.server.evaluation.people import Case
+from quietpick.server.model.baselines import Baselines
+from quietpick.server.model.blocks import Recipe, arrange
+from quietpick.server.model.measures import Gate
+from quietpick.server.model.similarity import similarity_entry
+from quietpick.server.model.sweep import sweep
+from quietpick.server.options import Method, Similarity
+from quietpick.server.pool import Pool
+from quietpick.shared.model import Floats, Rows, Scale
+
+NEIGHBOURS = 200
+NEAREST_RATERS = 20
+"""How many of an item's raters the centred cosine averages, out of `CANDIDATES` neighbours."""
+CANDIDATES = 2000
+BELIEFS = {-1: 0.2, 0: 0.6, 1: 0.2}
+"""How a rating is shared with the steps of the scale on either side."""
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Other people's ratings, one person to a row. A stored 0 is a rating."""
+
+    ratings: csr_array
+    scale: Scale
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Crowd":
+        rows = join(*(shard.result() for shard in corpus.shards))
+        parts = (rows.ratings, rows.items.astype(np.int32), rows.starts.astype(np.int32))
+        return cls(csr_array(parts, shape=(len(rows.people), len(corpus.ids))), corpus.scale)
+
+    def similarities(self, pool: Pool, cases: list[Case], method: Method) -> csr_array:
+        """Return each case's neighbours in the crowd."""
+        others, items = self.ratings.shape
+        starts = np.cumsum([0, *(len(case.known) for case in cases)])
+        values = np.concatenate([case.ratings for case in cases], dtype=np.float32)
+        known = csr_array(
+            (values, np.concatenate([case.known for case in cases]), starts), (len(cases), items)
+        )
+        both = vstack([self.ratings, known], format="csr")
+        sizes, by_item = np.diff(both.indptr).astype(np.intp), both.tocsc()
+        lengths = np.diff(by_item.indptr).astype(np.intp)
+        lengths = lengths[lengths > 0]
+        columns = by_item.indices.astype(np.uint32)
+        shard = Shard(np.zeros(len(lengths), np.uint64), lengths, columns, by_item.data, None)
+        recipe = Recipe(method, self.scale, Baselines(0, np.empty(0), 0), np.arange(len(sizes)))
+        nearest = method.similarity is Similarity.USER_COSINE
+        neighbours = CANDIDATES if nearest else method.neighbours or NEIGHBOURS
+        with threadpool_limits(1):
+            matrix = arrange(pool, [pool.share(shard)], recipe, sizes, others)
+            entry = similarity_entry(pool, matrix, method, Gate(1), sizes.astype(float), neighbours)
+            entry.best.contest.bars[:others] = 0x7F << 56  # the crowd needs no neighbours
+            edge = matrix.edges.index(others)
+            sweep(pool, matrix, range(edge, len(matrix.blocks)), range(edge), [entry], 1)
+        return entry.best.matrix()[others:, :others]
+
+    def predict(self, case: Case, people: Rows, weights: Floats, method: Method) -> tuple[Floats, Floats]:
+        """Return every item's predicted rating, and the number by which to order it."""
+        nearest_first = np.lexsort((people, -weights))
+        theirs, weights = self.ratings[people[nearest_first]], weights[nearest_first]
+        items, kind = theirs.shape[1], method.similarity
+        owners = np.repeat(np.arange(len(people)), np.diff(theirs.indptr))
+        counted: NDArray[np.bool_] = np.ones(theirs.nnz, bool)
+        if kind is Similarity.GROUPLENS_CORATED:
+            counted = np.isin(theirs.indices, case.known)
+        means = np.bincount(owners, theirs.data * counted) / np.bincount(owners, counted).clip(1)
+        theirs.data = theirs.data - means[owners]
+        by_item = theirs.tocsc()
+        raters = np.diff(by_item.indptr)
+        targets, votes = np.repeat(np.arange(items), raters), weights[by_item.indices]
+        if kind is Similarity.USER_COSINE:
+            places = np.arange(by_item.nnz) - by_item.indptr[targets]
+            votes = votes * (places < (method.neighbours or NEAREST_RATERS))
+        total, own = np.bincount(targets, np.abs(votes), items), case.ratings.mean()
+        if kind is Similarity.BELIEF:
+            return self._believe(own, own + np.sign(votes) * by_item.data, np.abs(votes), targets, total)
+        predicted = own + np.bincount(targets, votes * by_item.data, items) / np.maximum(total, 1e-12)
+        return predicted.clip(self.scale.low, self.scale.high), predicted
+
+    def _believe(
+        self, own: float, opinions: Floats, votes: Floats, targets: Rows, total: Floats
+    ) -> tuple[Floats, Floats]:
+        """Spread each opinion over the nearby steps; return the mean and the belief in a like.
+
+        One vote for the user's own mean, and for no like, makes thin evidence count for little.
+        """
+        scale, expected, liked = self.scale, np.zeros(len(opinions)), np.zeros(len(opinions))
+        for steps, belief in BELIEFS.items():
+            rating = (opinions + steps * scale.step).clip(scale.low, scale.high)
+            expected += belief * rating
+            liked += belief * (rating >= scale.like - scale.step / 2)
+        sums = [np.bincount(targets, votes * values, len(total)) for values in (expected, liked)]
+        return (own + sums[0]) / (1 + total), sums[1] / (1 + total)
+
+
+def between_people(pool: Pool, corpus: Corpus, method: Method) -> Contender:
+    crowd = Crowd.of(corpus)
+
+    def answers(cases: list[Case]) -> list[Answer]:
+        similar, result = crowd.similarities(pool, cases, method), []
+        for row, case in enumerate(cases):
+            span = slice(*similar.indptr[row : row + 2])
+            weights = similar.data[span].astype(float)
+            predicted, merit = crowd.predict(case, similar.indices[span], weights, method)
+            picks = unrated(np.argsort(-merit, kind="stable"), case)
+            result.append(Answer(picks, predicted[case.hidden] if corpus.feedback == "ratings" else None))
+        return result
+
+    return answers

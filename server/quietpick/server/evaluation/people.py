@@ -1,0 +1,81 @@
+"""Setting people aside from a corpus, and hiding some of their ratings."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quietpick.server.corpus.ratings import Corpus
+from quietpick.server.corpus.shards import Shard, join
+from quietpick.server.pool import Pool
+from quietpick.shared.errors import UserError
+from quietpick.shared.model import Floats, Rows
+
+LEAST_RATINGS = 5
+NEW_USER_SIZES = (1, 3, 5, 10)
+PROTOCOLS = ("random", "latest", *(f"new-{size}" for size in NEW_USER_SIZES))
+
+People = NDArray[np.uint64]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One person's known and hidden ratings. Items index the corpus's ids."""
+
+    known: Rows
+    ratings: Floats
+    times: Floats | None
+    hidden: Rows
+    actual: Floats
+
+
+def everyone(corpus: Corpus) -> tuple[People, Rows]:
+    """Return each person, and their number of ratings."""
+    shards = [shard.result() for shard in corpus.shards]
+    return np.concatenate([s.people for s in shards]), np.concatenate([s.lengths for s in shards])
+
+
+def without(pool: Pool, corpus: Corpus, people: People) -> Corpus:
+    """Return a corpus, for one build to use up, that lacks `people`."""
+    return replace(corpus, shards=[pool.submit(_select, s, people, True) for s in corpus.shards])
+
+
+def ratings_of(corpus: Corpus, people: People) -> Shard:
+    return join(*(_select(shard.result(), people, False) for shard in corpus.shards))
+
+
+def _select(shard: Shard, people: People, invert: bool) -> Shard:
+    return shard.take(np.flatnonzero(np.isin(shard.people, people, invert=invert)))
+
+
+def hold_out(corpus: Corpus, most: int, rng: np.random.Generator) -> People:
+    """Choose a fifth of those with enough ratings to split, up to `most`."""
+    people, lengths = everyone(corpus)
+    eligible = people[lengths >= LEAST_RATINGS]
+    if len(eligible) < 5:
+        raise UserError(
+            f"Only {len(eligible)} people have {LEAST_RATINGS} ratings or more, which is too few "
+            "to hold some out. Use a larger corpus."
+        )
+    return rng.choice(eligible, min(len(eligible) // 5, most), replace=False)
+
+
+def split(held: Shard, protocol: str, rng: np.random.Generator) -> list[Case]:
+    """Return a case for each person whom the protocol fits."""
+    cases, starts = [], held.starts
+    for start, length in zip(starts[:-1].tolist(), held.lengths.tolist(), strict=True):
+        places = start + rng.permutation(length)
+        known, times = length - max(round(length / 5), 1), None
+        if protocol == "latest":
+            if held.times is None or not held.times[places].all():
+                continue
+            places = places[np.argsort(held.times[places], kind="stable")]
+            times = (held.times[places[:known]] // 86400 * 86400).astype(float)
+        elif protocol == "half":
+            known = length // 2
+        elif protocol != "random":
+            known = int(protocol.removeprefix("new-"))
+        if known < length:
+            items, ratings = held.items[places].astype(np.intp), held.ratings[places].astype(float)
+            cases.append(Case(items[:known], ratings[:known], times, items[known:], ratings[known:]))
+    return cases
