@@ -47,7 +47,13 @@ class Similarity(StrEnum):
     @property
     def correlates(self) -> bool:
         """Whether it is a correlation over co-raters."""
-        return self in (self.PEARSON, self.SPEARMAN, self.GROUPLENS, self.GROUPLENS_CORATED, self.BELIEF)
+        return self in (
+            self.PEARSON,
+            self.SPEARMAN,
+            self.GROUPLENS,
+            self.GROUPLENS_CORATED,
+            self.BELIEF,
+        )
 
     @property
     def learns(self) -> bool:
@@ -80,12 +86,15 @@ class Method:
         kind = self.similarity
         reweighs = self.extremes or self.inverse_frequency
         misfits = {
-            "default-voting": self.default_voting and (not kind.correlates or self.inverse_frequency),
+            "default-voting": self.default_voting
+            and (not kind.correlates or self.inverse_frequency),
             "extremes and inverse-frequency": reweighs and kind.learns,
             "extremes": self.extremes and kind is Similarity.COOCCURRENCE,
             "shrinkage": self.shrinkage and kind is Similarity.RIDGE,
             "spearman": self.spearman and not (kind.correlates and kind.between_people),
-            "components": self.components and kind is not Similarity.PCA and not kind.between_people,
+            "components": self.components
+            and kind is not Similarity.PCA
+            and not kind.between_people,
             "penalty and head": (self.penalty or self.head) and not kind.learns,
         }
         for name in (name for name, misfit in misfits.items() if misfit):
@@ -93,7 +102,9 @@ class Method:
                 f"The method {self} cannot use {name}. Leave that out, or choose another "
                 "--similarity; docs/methods.md lists what goes with what."
             )
-        if not all(0 <= (number or 0) < 1e9 for number in (self.threshold, self.shrinkage, self.penalty)):
+        if not all(
+            0 <= (number or 0) < 1e9 for number in (self.threshold, self.shrinkage, self.penalty)
+        ):
             raise UserError("A threshold, shrinkage or penalty must be a number from 0 up.")
 
     def check_publishable(self) -> None:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+Report = Callable[[str, float], None]
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
@@ -25,12 +26,15 @@ class Pool:
 
     part_bytes = 2**23
     """How much of a file one task reads."""
-    block_ratings = 2**30
+    block_ratings = 2**27
     """The most ratings that one block of items should hold."""
+    head_items = 8192
+    """The most items that the ridge should invert."""
 
-    def __init__(self, workers: int, report: Callable[[str, float], None]) -> None:
+    def __init__(self, workers: int, report: Report) -> None:
         self.workers = workers
         self.report = report
+        self.lookahead = 2 * workers
         self._threads = ThreadPoolExecutor(workers)
 
     def submit(self, function: Callable[..., T], *args: Any) -> Remote[T]:
@@ -66,12 +70,11 @@ class Pool:
             self.report(step, done / count)
             while len(running) < self.lookahead and (task := next(waiting, None)) is not None:
                 running.append(task)
-            yield running.popleft().result()
+            yield self.fetch(running.popleft())
         self.report(step, 1)
 
-    @property
-    def lookahead(self) -> int:
-        return 2 * self.workers
+    def fetch(self, task: Remote[T]) -> T:
+        return task.result()
 
     def each(
         self, step: str, function: Callable[..., T], parts: list[Remote[Any]], *args: Any
@@ -81,12 +84,15 @@ class Pool:
         return list(self.gather(step, tasks, len(tasks)))
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def local_pool(
-    threads: int | None = None, report: Callable[[str, float], None] = lambda step, share: None
+    threads: int | None = None, report: Report = lambda step, share: None
 ) -> Iterator[Pool]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool = Pool(threads or cores or 1, report)
+    pool = Pool(threads or cores(), report)
     try:
         yield pool
     finally:

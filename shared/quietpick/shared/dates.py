@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from enum import StrEnum
 
+from quietpick.shared.errors import UserError
 from quietpick.shared.tables import parse_number
 
 LATEST = 2**32 - 2
 """Unix seconds in the year 2106. A larger number is in milliseconds, or finer."""
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CLOCK = re.compile(r"T?(\d\d?):(\d\d)(?::(\d\d))?(?:[.,]\d+)? ?([AP]M)?(?: ?[-+]\d\d:?\d\d)?", re.I)
+_CLOCK = re.compile(
+    r"T?(\d\d?):(\d\d)(?::(\d\d))?(?:[.,]\d+)? ?([AP]M)?(?: ?[-+]\d\d:?\d\d)?", re.I
+)
 _SPREADSHEET_EPOCH = 25569  # the serial number of 1 January 1970
 
 
@@ -47,6 +50,16 @@ def parse_dates(texts: Iterable[str], order: DateOrder | None = None) -> dict[st
     return {text: times[way] or 0.0 for text, times in readings.items()}
 
 
+def dates_by_line(name: str, texts: dict[int, str], order: DateOrder | None) -> dict[int, float]:
+    """Read the dates of a small file, leaving out the empty ones."""
+    try:
+        times = parse_dates(filter(None, texts.values()), order)
+    except DateError as error:
+        line = next(line for line, text in texts.items() if text == error.text)
+        raise UserError(f"{name}, line {line}: {error}") from None
+    return {line: times[text] for line, text in texts.items() if text}
+
+
 def _parse(text: str, order: DateOrder) -> float | None:
     text = text.strip()
     try:
@@ -56,7 +69,9 @@ def _parse(text: str, order: DateOrder) -> float | None:
             return _parse_number(text) or _parse_words(text, order).timestamp()
         except (ValueError, OverflowError):
             return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return (
+        moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if 1 < moment.year < 9999 else None
+    )
 
 
 def _parse_number(text: str) -> float | None:
@@ -92,5 +107,7 @@ def _parse_words(text: str, order: DateOrder) -> datetime:
         # Nobody who writes dates with full stops puts the month first.
         if order is DateOrder.MONTH_FIRST and "." not in text:
             day, month = month, day
+    if not 1 < int(year) < 9999 and len(year) > 2:
+        raise ValueError
     century = 0 if len(year) == 4 else 2000 if int(year) < 70 else 1900
     return datetime(century + int(year), int(month), int(day), hour, minute, second, tzinfo=UTC)

@@ -6,6 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from quietpick.shared.errors import UserError
+
+
+def check_writable(path: Path) -> None:
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+        raise UserError(f"Cannot write {path}. Name an ordinary file in a folder that exists.")
+
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o644) -> Iterator[BinaryIO]:
@@ -13,6 +20,7 @@ def replacing(path: Path, mode: int = 0o644) -> Iterator[BinaryIO]:
 
     A killed process leaves a `.NAME.*.tmp` file beside `path`, which is safe to delete.
     """
+    check_writable(path)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:

@@ -41,6 +41,19 @@ class Scale:
         """Return the rating that lies `share` of the way up the scale."""
         return self.low + share * (self.high - self.low)
 
+    def convert(self, rating: float, low: float, high: float) -> float:
+        """Bring a rating from another scale: in proportion to the top, so 7 of 10 is 3.5 of 5.
+
+        A scale that goes below zero has no such proportion, so then the ends are lined up.
+        """
+        if (low, high) == (self.low, self.high):
+            return rating
+        if min(low, self.low) < 0:
+            rating = self.at((rating - low) / (high - low))
+        else:
+            rating = rating * self.high / high
+        return min(max(round(rating, 9), self.low), self.high)
+
     def for_rank(self, ranks: Floats, length: Rows | int) -> Floats:
         """Turn places in a list of favourites, from 1, into ratings.
 

@@ -97,15 +97,19 @@ def write_release(release: Release, path: Path) -> None:
         file.write(rest)
 
 
-def read_release(path: Path, *, verify: bool = True) -> Release:
+def read_release(path: Path, *, verify: bool = True, name: str = "") -> Release:
     """Map a release into memory.
 
     Without `verify`, only its outline is checked, which suits a file that was verified before.
+    Errors call it by `name`, if it is a temporary copy.
     """
+    name = name or str(path)
     with path.open("rb") as file:
         prelude = file.read(PRELUDE.size)
         if len(prelude) < PRELUDE.size or not prelude.startswith(MAGIC):
-            raise ReleaseError(f"{path} is not a quietpick release. Get a .qpk file from `build`.")
+            raise ReleaseError(
+                f"The file {name} is not a quietpick release. Get a .qpk file from `build`."
+            )
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     _, version, header_length, digest = PRELUDE.unpack(prelude)
     if version > FORMAT:
@@ -126,7 +130,7 @@ def read_release(path: Path, *, verify: bool = True) -> Release:
     except (_Invalid, ValueError, TypeError, KeyError, msgpack.UnpackException) as error:
         cause = error if isinstance(error, _Invalid) else "its header or its text is malformed"
         raise ReleaseError(
-            f"The release {path} is damaged: {cause}. Sync again, or get a new copy of it."
+            f"The release {name} is damaged: {cause}. Sync again, or get a new copy of it."
         ) from None
     return release
 

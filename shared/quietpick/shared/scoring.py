@@ -3,9 +3,9 @@
 The commands, the Python API and the evaluation all score through this module.
 """
 
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +33,7 @@ class Evidence(StrEnum):
     NOT_PERSONAL = "not personal"
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(NamedTuple):
     """Eq. iicf for one item: `baseline + pulls.sum()` is its prediction before clipping."""
 
     baseline: float
@@ -43,8 +42,7 @@ class Terms:
     pulls: Floats
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     """Picks, best first."""
 
     rows: Rows
@@ -167,6 +165,21 @@ class Profile:
         margin = (predicted - scale.like + scale.step / 2) / spread + self.model.settings.leniency
         return np.asarray(1 / (1 + np.exp(-1.702 * np.maximum(margin, -300))))
 
+    def scores(self, rows: Rows, predicted: Floats) -> Floats:
+        return np.maximum(self.affinity[rows], 0) * self.trend(rows) * self.chance(predicted)
+
+    def place(self, row: int, allowed: NDArray[np.bool_]) -> int | None:
+        """Return an item's place in the list, from 1, or None if it cannot be in it."""
+        rows = np.array([row])
+        score = self.scores(rows, self.predict(rows))[0]
+        if score > 0:  # only an item whose affinity reaches that score can come first
+            drawn = np.flatnonzero(self.affinity > 0)
+            rivals = np.zeros_like(allowed)
+            rivals[drawn] = self.affinity[drawn] * self.trend(drawn) >= score
+            allowed = allowed & rivals
+        places = np.flatnonzero(self.rank(int(allowed.sum()), allowed).rows == row)
+        return int(places[0]) + 1 if len(places) else None
+
     def rank(
         self, n: int, allowed: NDArray[np.bool_] | None = None, order: Order = Order.SCORE
     ) -> Ranking:
@@ -180,7 +193,7 @@ class Profile:
             free[rows] = False
             more, more_predicted = self._best_of_rest(n - len(rows), free, order)
             rows, predicted = np.append(rows, more), np.append(predicted, more_predicted)
-        scores = np.maximum(self.affinity[rows], 0) * self.trend(rows) * self.chance(predicted)
+        scores = self.scores(rows, predicted)
         evidence = [Evidence.PERSONAL if score > 0 else self._fallback for score in scores.tolist()]
         return Ranking(rows, predicted, scores, evidence)
 

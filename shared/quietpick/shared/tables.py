@@ -4,9 +4,10 @@ import _csv
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeVar
 
 from quietpick.shared.errors import UserError
 
@@ -14,6 +15,9 @@ SEPARATORS = ("::", "\t", ";", ",", "|")
 HEADER_LINES = 50
 """The header must be among this many lines at the top."""
 MAX_CELL = 2**20
+MAX_HISTORY = 200_000
+
+T = TypeVar("T")
 
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
 
@@ -74,7 +78,9 @@ def find_header(text: str, recognised: Callable[[tuple[str, ...]], int]) -> Layo
     # Spaces divide cells only where nothing else does: a title is made of words, too.
     best = max(
         layouts,
-        key=lambda it: min(recognised(it.names), 1) / 2 if it.separator == " " else recognised(it.names),
+        key=lambda it: (
+            min(recognised(it.names), 1) / 2 if it.separator == " " else recognised(it.names)
+        ),
         default=None,
     )
     return best if best and recognised(best.names) else None
@@ -99,6 +105,17 @@ def read_rows(text: str, layout: Layout, name: str) -> Iterator[tuple[int, list[
             f"{name}, line {line + 1}: a quotation mark is out of place, or a cell is over "
             f"{MAX_CELL:,} characters. Correct that line, then try again."
         ) from None
+
+
+def at_most(rows: Iterable[T], name: str) -> Iterator[T]:
+    """Pass on the rows of a personal export, and refuse too many."""
+    for count, row in enumerate(rows):
+        if count == MAX_HISTORY:
+            raise UserError(
+                f"{name} has over {MAX_HISTORY:,} rows, which is more than one person's history. "
+                "Check that it is the right file, or split it."
+            )
+        yield row
 
 
 def too_many_cells(name: str, line: int) -> UserError:

@@ -3,7 +3,8 @@
 import re
 
 _ARTICLE = re.compile(
-    r"(.+?), (The|An?|L[ae]s?|L'|Il|I|Lo|Los|Gli|El|Un[ae]?|Der|Die|Das|Ein|Eine|De[nt]?|Het|En|Os?|As)"
+    r"(.+?), (The|An?|L[ae]s?|L'|Il|I|Lo|Los|Gli|El|Un[ae]?"
+    r"|Der|Die|Das|Ein|Eine|De[nt]?|Het|En|Os?|As)"
     r"((?::| -) .*)?",
     re.I,
 )

@@ -61,11 +61,14 @@ def locate(source: Path, items: Path | None, scratch: Path) -> Files:
         if source.is_dir():
             names = [path.relative_to(source).as_posix() for path in source.glob("*")]
             names += [path.relative_to(source).as_posix() for path in source.glob("*/*")]
-            roles = [[File(source / n, str(source / n)) for n in r] for r in _roles(names, source)]
+            roles = [
+                [File(source.absolute() / n, str(source / n)) for n in r]
+                for r in _roles(names, source)
+            ]
         elif source.suffix.lower() == ".zip":
             roles = _unzip(source, scratch)
         else:
-            roles = [[File(source, str(source))], [], []]
+            roles = [[File(source.absolute(), str(source))], [], []]
         if items:
             roles[1] = [File(items, str(items))]
         ratings, catalogues, links = ([_gunzip(file, scratch) for file in role] for role in roles)

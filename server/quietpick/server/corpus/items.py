@@ -55,7 +55,9 @@ def read_items(catalogue: File | None, links: File | None) -> dict[str, Item]:
             imdb, tmdb = (identifiers.number_id(cells.get(key, "")) for key in ("imdb", "tmdb"))
             items[listed.item_id] = replace(listed, imdb=imdb, tmdb=tmdb)
     # MovieTweetings has no links: its ids are IMDb's numbers, padded with zeros.
-    if any(key[0] in "0t" for key in items) and all(re.fullmatch(r"(tt)?\d{7,8}", k) for k in items):
+    if any(key[0] in "0t" for key in items) and all(
+        re.fullmatch(r"(tt)?\d{7,8}", k) for k in items
+    ):
         return {
             key: replace(item, imdb=item.imdb or identifiers.number_id(key))
             for key, item in items.items()
@@ -88,7 +90,9 @@ def _rows(file: File, *needed: str) -> Iterator[tuple[int, dict[str, str]]]:
             f"{file.name} has no header with an item id and a {needed[0]}. "
             f"Add a first line that names its columns, such as: item_id,{needed[0]}"
         )
-    columns = {role: at for role, names in _NAMES.items() if (at := layout.find(*names)) is not None}
+    columns = {
+        role: at for role, names in _NAMES.items() if (at := layout.find(*names)) is not None
+    }
     for line, cells in tables.read_rows(content, layout, file.name):
         yield line, {role: cells[at] for role, at in columns.items()}
 
@@ -107,7 +111,7 @@ def _item(cells: dict[str, str]) -> Item:
         identifiers.year(cells["year"]) or year if "year" in cells else year,
         aliases,
         tuple([genre for genre in genres if genre and genre != "(no genres listed)"]),
-        tuple(filter(None, _GENRE_GAP.split(cells["authors"]))) if book else (),
+        tuple(filter(None, _GENRE_GAP.split(" ".join(cells["authors"].split())))) if book else (),
         identifiers.number_id(cells.get("imdb", "")),
         identifiers.number_id(cells.get("tmdb", "")),
     )
@@ -115,4 +119,6 @@ def _item(cells: dict[str, str]) -> Item:
         return item
     goodreads = {identifiers.number_id(cells.get(role, "")) for role in ("goodreads", "best")}
     isbns = {identifiers.isbn(cells.get(role, "")) for role in ("isbn", "isbn13")}
-    return replace(item, goodreads=tuple(sorted(goodreads - {""})), isbn=tuple(sorted(isbns - {""})))
+    return replace(
+        item, goodreads=tuple(sorted(goodreads - {""})), isbn=tuple(sorted(isbns - {""}))
+    )

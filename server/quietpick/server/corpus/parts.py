@@ -55,10 +55,12 @@ def plan(pool: Pool, table: Table) -> list[Part]:
         rows = pl.scan_parquet(path, glob=False).select(pl.len()).collect().item()
         return [Part(table, at, at + size // 16) for at in range(0, rows, size // 16)]
     with path.open("rb") as file:
-        top = sum(map(len, islice(file, table.layout.skip))) or 3 * (file.read(3) == b"\xef\xbb\xbf")
+        top = sum(map(len, islice(file, table.layout.skip))) or 3 * (
+            file.read(3) == b"\xef\xbb\xbf"
+        )
     starts = range(top, path.stat().st_size, size)
     counts = [pool.submit(_count, path, at, size, b'"') for at in starts]
-    quoted = [total % 2 == 1 for total in accumulate((c.result() for c in counts), initial=0)]
+    quoted = [total % 2 == 1 for total in accumulate(map(pool.fetch, counts), initial=0)]
     return [
         Part(table, at if n else -at, at + size, (quoted[n], quoted[n + 1]))
         for n, at in enumerate(starts)
@@ -114,7 +116,9 @@ def _frame(part: Part) -> pl.LazyFrame:
     """Return the part's columns, named by their roles, and `extra` for a cell too many."""
     table = part.table
     if not table.layout.separator:
-        rows = pl.scan_parquet(table.file.path, glob=False).slice(part.start, part.stop - part.start)
+        rows = pl.scan_parquet(table.file.path, glob=False).slice(
+            part.start, part.stop - part.start
+        )
         kinds = rows.collect_schema().dtypes()
         return rows.select(
             **{role: _as_text(pl.nth(at), kinds[at]) for role, at in table.columns.items()},
@@ -249,7 +253,9 @@ def _times(column: pl.Series, reading: Reading) -> NDArray[Any]:
             known = parse_dates(column.filter(seconds.is_null()).drop_nulls(), reading.dates)
         except DateError as error:
             raise _BadRow((column == error.text).fill_null(False), str(error)) from None
-        seconds = seconds.fill_null(column.replace_strict(known, default=None, return_dtype=pl.Float64))
+        seconds = seconds.fill_null(
+            column.replace_strict(known, default=None, return_dtype=pl.Float64)
+        )
     times = seconds.fill_null(np.nan).to_numpy(writable=True)
     times[~np.isfinite(times)] = -np.inf
     while times.max(initial=0) > LATEST:

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from operator import getitem
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -57,7 +56,7 @@ def read_corpus(pool: Pool, files: list[File], reading: Reading) -> Corpus:
     plan = [part for table in tables for part in parts.plan(pool, table)]
     count = min(max(len(plan) // 2, 1), MAX_SHARDS)
     dealt = [pool.submit(_read, part, reading, count) for part in plan]
-    summaries = pool.each("Reading", getitem, dealt, 1)
+    summaries = pool.each("Reading", _summary, dealt)
     rows = sum(summary.rows for summary in summaries)
     if not rows:
         raise UserError(f"{files[0].name} holds no ratings. Check that it is the right file.")
@@ -66,10 +65,13 @@ def read_corpus(pool: Pool, files: list[File], reading: Reading) -> Corpus:
         raise UserError(f"The corpus has over {MAX_ITEMS:,} items. Check --item-column.")
 
     known = pool.share(ids)
-    numbers = [pool.submit(_numbers, read, known) for read in dealt]
-    pieces = [[pool.submit(_piece, read, shard) for read in dealt] for shard in range(count)]
-    del dealt  # letting go of each input as it is used keeps one copy of the ratings in memory
-    settled = [pool.submit(_settle, feedback, *numbers, *pieces.pop(0)) for _ in range(count)]
+    numbered = [pool.submit(_number, read, known) for read in dealt]
+    pieces = [[pool.submit(getitem, part, shard) for part in numbered] for shard in range(count)]
+    del (
+        dealt,
+        numbered,
+    )  # letting go of each input as it is used keeps one copy of the ratings in memory
+    settled = [pool.submit(shards.settle, feedback, *pieces.pop(0)) for _ in range(count)]
     kept = sum(pool.each("Sorting", _size, settled))
     scale = _scale(summaries, reading.scale) if feedback == "ratings" else shards.STARS
     empty = sum(summary.empty for summary in summaries)
@@ -88,19 +90,14 @@ def _read(part: parts.Part, reading: Reading, count: int) -> tuple[list[Shard], 
     return shards.deal(rows.people, rows.items, rows.ratings, rows.times, count), summary
 
 
-def _numbers(read: tuple[list[Shard], _Summary], ids: pl.Series) -> NDArray[np.uint32]:
-    """Return the place among all ids of each of a part's own."""
-    return ids.search_sorted(read[1].ids).to_numpy().astype(np.uint32)
+def _summary(read: tuple[list[Shard], _Summary]) -> _Summary:
+    return read[1]
 
 
-def _piece(read: tuple[list[Shard], _Summary], shard: int) -> Shard:
-    return read[0][shard]
-
-
-def _settle(feedback: str, *inputs: Any) -> Shard:
-    numbers, pieces = inputs[: len(inputs) // 2], inputs[len(inputs) // 2 :]
-    renumbered = [replace(p, items=n.take(p.items)) for n, p in zip(numbers, pieces, strict=True)]
-    return shards.settle(feedback, *renumbered)
+def _number(read: tuple[list[Shard], _Summary], ids: pl.Series) -> list[Shard]:
+    """Renumber a part's items by their places among all ids."""
+    numbers = ids.search_sorted(read[1].ids).to_numpy().astype(np.uint32)
+    return [replace(piece, items=numbers.take(piece.items)) for piece in read[0]]
 
 
 def _size(shard: Shard) -> int:

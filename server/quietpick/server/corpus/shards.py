@@ -29,6 +29,10 @@ class Shard:
     ratings: NDArray[np.float32]
     times: NDArray[Any] | None
 
+    def __sizeof__(self) -> int:
+        """Tell a cluster's workers what a shard weighs, so that they can spill it to disk."""
+        return sum(array.nbytes for array in vars(self).values() if array is not None)
+
     @property
     def starts(self) -> NDArray[np.intp]:
         return np.concatenate([[0], np.cumsum(self.lengths)])
@@ -68,7 +72,9 @@ def deal(
     rows = Shard(people[firsts], np.diff(firsts, append=len(people)), items, ratings, times)
     homes = rows.buckets * shards >> BUCKET_BITS
     order = np.argsort(homes.astype(np.uint16), kind="stable")
-    return [rows.take(runs) for runs in np.split(order, np.searchsorted(homes[order], range(1, shards)))]
+    return [
+        rows.take(runs) for runs in np.split(order, np.searchsorted(homes[order], range(1, shards)))
+    ]
 
 
 def join(*pieces: Shard) -> Shard:
@@ -102,7 +108,9 @@ def settle(feedback: str, *pieces: Shard) -> Shard:
         sums = np.add.reduceat(rows.ratings * counted, firsts, dtype=float)
         means = (sums / np.add.reduceat(counted, firsts)).astype(np.float32)
         keys, times = keys[firsts], latest
-        rows = Shard(people, rows.lengths, rows.items[firsts], means, None if rows.times is None else times)
+        rows = Shard(
+            people, rows.lengths, rows.items[firsts], means, None if rows.times is None else times
+        )
     rows = replace(rows, lengths=np.diff(np.searchsorted(keys, np.arange(len(people) + 1) << 32)))
     if rows.times is not None:
         seconds = rows.times.clip(1, LATEST).astype(np.uint32, copy=False)

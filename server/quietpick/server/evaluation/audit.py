@@ -8,11 +8,19 @@ from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.evaluation import people
 from quietpick.server.evaluation.contenders import Trial, release_trial
 from quietpick.server.evaluation.evaluate import Evaluation, trial_secret
-from quietpick.server.evaluation.guesser import GUESSES, Clues, View, gather_clues, membership, precision
+from quietpick.server.evaluation.guesser import (
+    GUESSES,
+    Clues,
+    View,
+    gather_clues,
+    membership,
+    precision,
+)
 from quietpick.server.evaluation.people import Case, People
 from quietpick.server.options import Method
 from quietpick.server.pool import Pool
 from quietpick.shared.errors import UserError
+from quietpick.shared.model import Floats
 
 BATCHES = (1, 10, 100)
 RELEASES = 10
@@ -40,7 +48,7 @@ class Leak:
 
 @dataclass(frozen=True)
 class Audit:
-    """`republished_identical` says whether building the same ratings again gave the very same numbers."""
+    """`republished_identical` says whether the same ratings, built again, gave the same numbers."""
 
     protected: bool
     ndcg: float | None
@@ -55,7 +63,9 @@ def audit(pool: Pool, corpus: Corpus, method: Method, rounds: int, seed: int) ->
     # A guesser needs ratings to know and ten more to find; among such people take the middle half.
     enough = lengths >= 2 * GUESSES
     if enough.sum() < 40:
-        raise UserError(f"An audit needs 40 people with {2 * GUESSES} ratings. Use a larger corpus.")
+        raise UserError(
+            f"An audit needs 40 people with {2 * GUESSES} ratings. Use a larger corpus."
+        )
     low, high = np.quantile(lengths[enough], [0.25, 0.75])
     typical = everyone[(lengths >= low) & (lengths <= high)]
     typical = np.sort(np.random.default_rng(seed).permutation(typical)[: 2 * BATCHES[-1]])
@@ -73,6 +83,10 @@ def audit(pool: Pool, corpus: Corpus, method: Method, rounds: int, seed: int) ->
         leaks.append(run.compare(sizes[-1], 2, RELEASES))
         audits.append(Audit(secret is not None, ndcg, rmse, run.repeats(), leaks))
     return audits
+
+
+def _percent(shares: Floats) -> float:
+    return round(100 * float(shares.mean()), 1)
 
 
 class _Run:
@@ -98,7 +112,9 @@ class _Run:
     def repeats(self) -> bool:
         first, again = self.old.trial.model, self._release(self.typical).model
         pairs = [(first.bias, again.bias), (first.affinity.weights, again.affinity.weights)]
-        return all(np.array_equal(*pair) for pair in [*pairs, (first.taste.weights, again.taste.weights)])
+        return all(
+            np.array_equal(*pair) for pair in [*pairs, (first.taste.weights, again.taste.weights)]
+        )
 
     def compare(self, size: int, rounds: int, releases: int) -> Leak:
         """Let `size` people join, in several rounds. Each round is the next one's control."""
@@ -124,8 +140,11 @@ class _Run:
             size,
             releases,
             len(joined),
-            *(round(100 * float(shares.mean()), 1) for shares in (old, new_alone, both, control)),
-            added=round(float(gain.mean()), 1),
+            _percent(old),
+            _percent(new_alone),
+            _percent(both),
+            _percent(control),
+            added=_percent(both - old),
             margin=round(1.96 * float(gain.std()) / len(gain) ** 0.5, 1),
             membership=round(membership(clues["both"], clues["control"], joined), 3),
         )

@@ -69,7 +69,9 @@ class Crowd:
             sweep(pool, matrix, range(edge, len(matrix.blocks)), range(edge), [entry], 1)
         return entry.best.matrix()[others:, :others]
 
-    def predict(self, case: Case, people: Rows, weights: Floats, method: Method) -> tuple[Floats, Floats]:
+    def predict(
+        self, case: Case, people: Rows, weights: Floats, method: Method
+    ) -> tuple[Floats, Floats]:
         """Return every item's predicted rating, and the number by which to order it."""
         nearest_first = np.lexsort((people, -weights))
         theirs, weights = self.ratings[people[nearest_first]], weights[nearest_first]
@@ -86,10 +88,14 @@ class Crowd:
         if kind is Similarity.USER_COSINE:
             places = np.arange(by_item.nnz) - by_item.indptr[targets]
             votes = votes * (places < (method.neighbours or NEAREST_RATERS))
-        total, own = np.bincount(targets, np.abs(votes), items), case.ratings.mean()
+        total, own = np.bincount(targets, np.abs(votes), items).astype(float), case.ratings.mean()
         if kind is Similarity.BELIEF:
-            return self._believe(own, own + np.sign(votes) * by_item.data, np.abs(votes), targets, total)
-        predicted = own + np.bincount(targets, votes * by_item.data, items) / np.maximum(total, 1e-12)
+            return self._believe(
+                own, own + np.sign(votes) * by_item.data, np.abs(votes), targets, total
+            )
+        predicted = own + np.bincount(targets, votes * by_item.data, items) / np.maximum(
+            total, 1e-12
+        )
         return predicted.clip(self.scale.low, self.scale.high), predicted
 
     def _believe(
@@ -118,7 +124,9 @@ def between_people(pool: Pool, corpus: Corpus, method: Method) -> Contender:
             weights = similar.data[span].astype(float)
             predicted, merit = crowd.predict(case, similar.indices[span], weights, method)
             picks = unrated(np.argsort(-merit, kind="stable"), case)
-            result.append(Answer(picks, predicted[case.hidden] if corpus.feedback == "ratings" else None))
+            result.append(
+                Answer(picks, predicted[case.hidden] if corpus.feedback == "ratings" else None)
+            )
         return result
 
     return answers

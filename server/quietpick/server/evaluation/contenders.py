@@ -43,7 +43,9 @@ class Trial:
     def profile(self, case: Case, formula: Formula = Formula.BASELINE) -> Profile:
         return Profile(self.model, self.rows[case.known], case.ratings, case.times, formula)
 
-    def contender(self, order: Order = Order.SCORE, formula: Formula = Formula.BASELINE) -> Contender:
+    def contender(
+        self, order: Order = Order.SCORE, formula: Formula = Formula.BASELINE
+    ) -> Contender:
         items = np.argsort(self.rows)
 
         def answer(case: Case) -> Answer:

@@ -15,6 +15,7 @@ from quietpick.server.model.baselines import take_census
 from quietpick.server.model.fit import FLOOR
 from quietpick.server.options import Method, Similarity
 from quietpick.server.pool import Pool
+from quietpick.shared.errors import UserError
 from quietpick.shared.scoring import Formula, Order
 
 _REFINED = (
@@ -67,6 +68,10 @@ class Evaluation:
             rng = np.random.default_rng([seed, people.PROTOCOLS.index(protocol)])
             if cases := people.split(held, protocol, rng):
                 self.cases[protocol] = cases
+        if not self.cases:
+            raise UserError(
+                "That protocol needs dates, or longer histories. Choose another --protocol."
+            )
         self.census = take_census(pool, self.training())
 
     def training(self) -> Corpus:

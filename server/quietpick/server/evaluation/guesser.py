@@ -62,16 +62,27 @@ def gather_clues(cases: list[Case], views: list[View]) -> list[Clues]:
     starts = np.cumsum([0, *(len(case.known) for case in cases)])
     items = np.concatenate([case.known for case in cases])
     residuals = [views[0].trial.profile(case) for case in cases]
-    values = [p.residuals[np.argsort(np.argsort(views[0].trial.rows[c.known]))] for p, c in zip(residuals, cases, strict=True)]
+    values = [
+        p.residuals[np.argsort(np.argsort(views[0].trial.rows[c.known]))]
+        for p, c in zip(residuals, cases, strict=True)
+    ]
     ones = csr_array((np.ones(len(items)), items, starts), shape)
     tastes = csr_array((np.concatenate(values), items, starts), shape)
     # One person moves the weights in a rare item's row most, so scale rows by their popularity.
     scaled = ones.multiply(1 + 2 ** (views[0].items[0] / 2) / 200).tocsr()
 
     def sums(affinity: csr_array, taste: csr_array) -> list[csr_array]:
-        return [ones @ affinity, scaled @ affinity, ones @ affinity.T, tastes @ taste.T, ones @ taste.T]
+        return [
+            ones @ affinity,
+            scaled @ affinity,
+            ones @ affinity.T,
+            tastes @ taste.T,
+            ones @ taste.T,
+        ]
 
-    tables = [[*sums(v.affinity[0], v.taste[0]), ones @ v.affinity[1], ones @ v.taste[1].T] for v in views]
+    tables = [
+        [*sums(v.affinity[0], v.taste[0]), ones @ v.affinity[1], ones @ v.taste[1].T] for v in views
+    ]
     shifts = []
     if len(views) == 2:  # weights that both releases hold show a small change most clearly
         old, new = views
@@ -87,14 +98,21 @@ def gather_clues(cases: list[Case], views: list[View]) -> list[Clues]:
         alone = [np.vstack([s, *v.items, v.place]) for s, v in zip(seen, views, strict=True)]
         merit = 2 * np.maximum(seen[0][0], seen[-1][0]) - seen[0][0] + 1e-6 * views[-1].items[0]
         merit[case.known] = -np.inf
-        candidates = np.argsort(-merit, kind="stable")[: min(_CANDIDATES, shape[1] - len(case.known))]
+        candidates = np.argsort(-merit, kind="stable")[
+            : min(_CANDIDATES, shape[1] - len(case.known))
+        ]
         chosen = np.concatenate([candidates, case.known])
         features = [part for a in alone for part in (a[:, chosen], _root(a[:, chosen]))]
         if shifts:
             moved = [shift[[row]].toarray()[0, chosen] for shift in shifts]
             change = np.vstack([(alone[1] - alone[0])[:, chosen], *moved])
             looks = np.sqrt(1 + (seen[0][5] + seen[1][5])[chosen])
-            features += [change / looks, _root(change), np.abs(change), change * views[0].items[0][chosen]]
+            features += [
+                change / looks,
+                _root(change),
+                np.abs(change),
+                change * views[0].items[0][chosen],
+            ]
         table = np.vstack([*features, np.full(len(chosen), np.log(len(case.known)))]).T
         truth = np.isin(candidates, case.hidden)
         clues.append(Clues(table[: len(candidates)], truth, table[len(candidates) :].mean(0)))
@@ -122,7 +140,9 @@ def membership(members: list[Clues], outsiders: list[Clues], people: Rows) -> fl
     return float((ranks[inside].mean() - (len(members) + 1) / 2) / len(outsiders))
 
 
-def _cross_fitted(features: Floats, truth: NDArray[np.bool_], people: Rows, penalty: float) -> Floats:
+def _cross_fitted(
+    features: Floats, truth: NDArray[np.bool_], people: Rows, penalty: float
+) -> Floats:
     features = (features - features.mean(0)) / (features.std(0) + 1e-9)
     features = np.column_stack([features.clip(-8, 8), np.ones(len(features))])
     odds, ridge = np.zeros(len(truth)), penalty * np.eye(features.shape[1])

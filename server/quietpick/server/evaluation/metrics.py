@@ -47,8 +47,8 @@ def score(cases: list[Case], answers: list[Answer], like: float, raters: Rows) -
             ndcg = found @ _DISCOUNTS[: len(found)] / _DISCOUNTS[: len(liked)].sum()
             recall = found.sum() / len(liked)
             hits.append((ndcg, recall, raters[answer.picks].mean(), raters[liked].mean(), 1))
-    squares, sizes, counts = np.reshape(errors, (-1, 3)).T
-    ndcgs, recalls, picked, wanted, ones = np.reshape(hits, (-1, 5)).T
+    squares, sizes, counts = np.array(errors, float).reshape(-1, 3).T
+    ndcgs, recalls, picked, wanted, ones = np.array(hits, float).reshape(-1, 5).T
     mse = ratio(squares, counts)
     return Scores(
         len(cases),

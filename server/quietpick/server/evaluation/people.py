@@ -77,5 +77,7 @@ def split(held: Shard, protocol: str, rng: np.random.Generator) -> list[Case]:
             known = int(protocol.removeprefix("new-"))
         if known < length:
             items, ratings = held.items[places].astype(np.intp), held.ratings[places].astype(float)
-            cases.append(Case(items[:known], ratings[:known], times, items[known:], ratings[known:]))
+            cases.append(
+                Case(items[:known], ratings[:known], times, items[known:], ratings[known:])
+            )
     return cases

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, ranks_within
+from quietpick.server.model.compiling import compiled
 from quietpick.server.model.protection import ITEM_UNITS, Noise
 from quietpick.server.pool import Pool
 from quietpick.shared.model import Floats, Settings
@@ -41,7 +41,8 @@ class Baselines:
 
 def take_census(pool: Pool, corpus: Corpus) -> Census:
     counts = pool.each("Counting", _count, corpus.shards, len(corpus.ids))
-    return Census(*(sum(column) for column in zip(*counts, strict=True)))
+    people, raters, total, pairs = zip(*counts, strict=True)
+    return Census(sum(people), np.sum(raters, axis=0), sum(total), sum(pairs))
 
 
 def _count(shard: Shard, items: int) -> tuple[int, NDArray[np.intp], float, float]:
@@ -50,7 +51,9 @@ def _count(shard: Shard, items: int) -> tuple[int, NDArray[np.intp], float, floa
     return len(shard.people), raters, float(shard.ratings.sum(dtype=float)), pairs
 
 
-def fit_baselines(pool: Pool, corpus: Corpus, census: Census, known: NDArray[np.bool_]) -> Baselines:
+def fit_baselines(
+    pool: Pool, corpus: Corpus, census: Census, known: NDArray[np.bool_]
+) -> Baselines:
     """Fit the people's and the items' biases by turns. An item that is not `known` has none."""
     ratings = census.raters.sum()
     fit = Baselines(census.total / ratings, np.zeros(len(known)), 0.0)
@@ -67,7 +70,7 @@ def _errors(shard: Shard, fit: Baselines) -> tuple[Floats, float]:
     return _residuals(shard.lengths, shard.items, shard.ratings, fit.mean, fit.bias)[1:]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _residuals(
     lengths: NDArray[np.intp],
     items: NDArray[np.uint32],
@@ -94,7 +97,9 @@ def _residuals(
 def blur_baselines(fit: Baselines, census: Census, raters: Floats, noise: Noise) -> Baselines:
     """Add noise to all three, and shrink a bias further the more of it is noise."""
     mean, spread = fit.spread * noise.for_items("overall", 2) / (census.people + _SHRINKAGE)
-    sums = fit.bias * (census.raters + _SHRINKAGE) + fit.spread * noise.for_items("bias", len(raters))
+    sums = fit.bias * (census.raters + _SHRINKAGE) + fit.spread * noise.for_items(
+        "bias", len(raters)
+    )
     bias = sums / (raters + _SHRINKAGE * (1 + ITEM_UNITS**2 / raters))
     return Baselines(fit.mean + mean, bias, abs(fit.spread + spread))
 

@@ -6,11 +6,11 @@ from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from quietpick.server.corpus.shards import Shard, order_of, ranks_within
 from quietpick.server.model.baselines import Baselines
+from quietpick.server.model.compiling import compiled
 from quietpick.server.model.kernel import MAX_BLOCK, Block, Terms, item_sums
 from quietpick.server.model.measures import Lane, lanes_of, terms_of
 from quietpick.server.model.protection import FULL_WEIGHT
@@ -49,6 +49,7 @@ class Matrix:
     raters: Rows
     terms: Terms
     weights: Remote[NDArray[np.float32]]
+    people: int
     totals: NDArray[np.float64]
 
 
@@ -60,7 +61,9 @@ class _Piece(NamedTuple):
     values: NDArray[np.float32]
 
 
-def arrange(pool: Pool, shards: list[Remote[Shard]], recipe: Recipe, raters: Rows, cut: int) -> Matrix:
+def arrange(
+    pool: Pool, shards: list[Remote[Shard]], recipe: Recipe, raters: Rows, cut: int
+) -> Matrix:
     """Build blocks with an edge at `cut`. Empties `shards`, so that they can leave memory."""
     edges = _edges(raters, cut, pool.block_ratings)
     shared = pool.share(recipe)
@@ -70,7 +73,7 @@ def arrange(pool: Pool, shards: list[Remote[Shard]], recipe: Recipe, raters: Row
         pieces.append([pool.submit(getitem, encoded, at) for at in range(len(edges))])
         del encoded
     weights = pool.submit(_stack, *[row.pop() for row in pieces])
-    weights.result()
+    people = pool.fetch(pool.submit(len, weights))
     pool.trim()
     blocks = [
         pool.submit(_block, recipe.method, first, last, *[row.pop(0) for row in pieces])
@@ -79,7 +82,7 @@ def arrange(pool: Pool, shards: list[Remote[Shard]], recipe: Recipe, raters: Row
     terms = terms_of(recipe.lanes)
     totals = np.concatenate(pool.each("Arranging", item_sums, blocks, terms, weights))
     pool.trim()
-    return Matrix(blocks, edges, raters, terms, weights, totals)
+    return Matrix(blocks, edges, raters, terms, weights, people, totals)
 
 
 def _edges(raters: Rows, cut: int, most_ratings: int) -> list[int]:
@@ -91,7 +94,9 @@ def _edges(raters: Rows, cut: int, most_ratings: int) -> list[int]:
         if first < last:
             before = running[first] - raters[first]
             count = max(round((running[last - 1] - before) / size), 1)
-            marks = np.searchsorted(running, np.linspace(before, running[last - 1], count + 1)[1:-1])
+            marks = np.searchsorted(
+                running, np.linspace(before, running[last - 1], count + 1)[1:-1]
+            )
             for edge in sorted({*marks.tolist(), last} - {first}):
                 edges += [*range(edges[-1] + MAX_BLOCK, edge, MAX_BLOCK), edge]
     return edges
@@ -152,7 +157,7 @@ def _weights(lengths: Rows, means: NDArray[np.float64], recipe: Recipe) -> NDArr
     if recipe.protected:
         # A guesser sums evidence over a person's ratings, so its weight grows as their root.
         count = np.minimum(count, np.sqrt(FULL_WEIGHT / lengths))
-    rarity = np.log(len(recipe.numbers) / lengths) if recipe.method.inverse_frequency else 1
+    rarity = np.log(len(recipe.numbers) / lengths) ** recipe.method.inverse_frequency
     if recipe.protected and recipe.method.inverse_frequency:
         rarity = rarity / max(np.log(len(recipe.numbers)), 1)
     table = {
@@ -191,7 +196,7 @@ def _block(method: Method, first: int, last: int, *pieces: _Piece) -> Block:
     return block
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _list_by_item(block: Block) -> None:
     """Fill in the half of a block that is listed by item, with a counting sort."""
     _, item_starts, raters, item_values, person_starts, items, person_values = block

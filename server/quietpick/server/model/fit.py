@@ -76,11 +76,21 @@ def fit(pool: Pool, corpus: Corpus, method: Method, secret: bytes | None) -> Fit
 
 
 def _weights(
-    pool: Pool, corpus: Corpus, recipe: Recipe, gate: Gate, census: Census, items: Rows, raters: Floats
+    pool: Pool,
+    corpus: Corpus,
+    recipe: Recipe,
+    gate: Gate,
+    census: Census,
+    items: Rows,
+    raters: Floats,
 ) -> tuple[csr_array, csr_array]:
     """Return the taste and the affinity."""
     method, kind = recipe.method, recipe.method.similarity
-    head = min(method.head or ridge.head_size(len(items)), len(items)) if kind.learns else 0
+    head = (
+        min(method.head or ridge.head_size(len(items), pool.head_items), len(items))
+        if kind.learns
+        else 0
+    )
     matrix = arrange(pool, corpus.shards, recipe, census.raters[items], head)
     entries = []
     if kind is not Similarity.RIDGE:
@@ -95,10 +105,10 @@ def _weights(
 
     # The penalty follows the sampling error of an entry of the Gram matrix, the root of its mean.
     typical = census.pairs**0.5 / max((census.raters >= FLOOR).sum(), 1)
-    doubled = gate.noise or len(matrix.weights.result()) > census.people
+    doubled = gate.noise or matrix.people > census.people
     penalty = method.penalty or max(150 * typical, 60) * (2 if doubled else 1)
     # The ridge leans towards popular items, and thresholds lean it further.
-    pull = np.float32((raters / 100) ** (-0.25 if gate.noise else -0.1))
+    pull = np.power(raters / 100, -0.25 if gate.noise else -0.1, dtype=np.float32)
     best = Best(pull, method.neighbours or AFFINITY_NEIGHBOURS)
     affinity = ridge.fit_ridge(pool, matrix, head, penalty, gate, best, entries)
     affinity.data *= np.repeat(np.float32((raters / 100) ** -0.1), np.diff(affinity.indptr))

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import types
 from numpy.typing import NDArray
+
+from quietpick.server.model.compiling import compiled, compiled_bare, inlined, intrinsic
 
 LANES = 4
 MAX_BLOCK = 2**16
@@ -74,7 +75,7 @@ def pair_sums(
         yield Pairs(out.rows[:count], out.columns[:count], out.sums[:count])
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def item_sums(block: Block, terms: Terms, weights: NDArray[np.float32]) -> NDArray[np.float64]:
     """Return the sums of each item with itself: the same lanes, over all of its raters."""
     sums = np.zeros((len(block.item_starts) - 1, weights.shape[1]))
@@ -90,8 +91,7 @@ def item_sums(block: Block, terms: Terms, weights: NDArray[np.float32]) -> NDArr
     return sums
 
 
-# It allocates nothing, and counting references to its arrays would take most of its time.
-@njit(nogil=True, cache=True, _nrt=False)
+@compiled_bare
 def _fill(
     left: Block,
     rows: NDArray[np.intp],
@@ -116,7 +116,8 @@ def _fill(
             plane = scratch[group]
             of_a, of_b = _powers(terms.left, group), _powers(terms.right, group)
             for at in range(first, last):
-                # Raters are scattered in memory, so later ones are fetched while this one is summed.
+                # Raters are scattered in memory, so later ones are fetched while this one
+                # is summed.
                 _prefetch(starts, left.raters[min(at + 8, last - 1)])
                 _prefetch(weights, lanes * left.raters[min(at + 8, last - 1)])
                 soon = left.raters[min(at + 3, last - 1)]
@@ -140,8 +141,8 @@ def _fill(
                     other += _ONE
         if 3 * work < stop:  # few pairs: finding them again is quicker than scanning for them
             for at in range(first, last):
-                for other in range(starts[left.raters[at]], starts[left.raters[at] + 1]):
-                    count = _collect(scratch, items[other], floor, out, count, right.first)
+                for met in range(starts[left.raters[at]], starts[left.raters[at] + 1]):
+                    count = _collect(scratch, items[met], floor, out, count, right.first)
         else:
             for column in range(stop):
                 count = _collect(scratch, column, floor, out, count, right.first)
@@ -149,7 +150,7 @@ def _fill(
     return len(rows), count
 
 
-@njit(inline="always")
+@inlined
 def _collect(
     scratch: NDArray[np.float32], column: Any, floor: np.float32, out: Pairs, count: int, first: int
 ) -> int:
@@ -162,18 +163,18 @@ def _collect(
     return count + int(kept)
 
 
-@njit(inline="always")
+@inlined
 def _four(array: Any, row: Any, at: int) -> Any:
     return array[row, at], array[row, at + 1], array[row, at + 2], array[row, at + 3]
 
 
-@njit(inline="always")
+@inlined
 def _powers(coefficients: NDArray[np.float32], group: int) -> Any:
     table = coefficients[group]
     return _four(table, 0, 0), _four(table, 1, 0), _four(table, 2, 0)
 
 
-@njit(inline="always")
+@inlined
 def _scaled(weight: Any, powers: Any, x: np.float32) -> Any:
     c, b, a = powers
     return (

@@ -5,7 +5,7 @@ compares people.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,13 +68,19 @@ class Gate:
         return counts + self.noise.for_pairs("count", rows, columns) if self.noise else counts
 
     def blurred(
-        self, purpose: str, rows: Rows, columns: Rows, weights: Weights, influence: Weights | float
+        self,
+        purpose: str,
+        rows: Rows,
+        columns: Rows,
+        weights: Weights,
+        influence: NDArray[Any] | float,
+        clear: float,
     ) -> Weights:
-        """Add noise, and zero the weights that do not stand clear of it."""
+        """Add noise, and zero the weights that are not `clear` times as large as it."""
         if not self.noise:
             return weights
         weights = weights + influence * self.noise.for_pairs(purpose, rows, columns)
-        return weights * (np.abs(weights) > influence * (SIGNIFICANCE * self.noise.units))
+        return weights * (np.abs(weights) > influence * (clear * self.noise.units))
 
 
 @dataclass(frozen=True)
@@ -100,7 +106,12 @@ class Measure:
         if gate.noise or method.similarity.learns:  # else the kernel has applied the floor
             counts = gate.counted(rows, columns, counts)
             kept = np.flatnonzero(counts >= gate.floor)
-            rows, columns, sums, counts = rows[kept], columns[kept], sums.take(kept, 0), counts[kept]
+            rows, columns, sums, counts = (
+                rows[kept],
+                columns[kept],
+                sums.take(kept, 0),
+                counts[kept],
+            )
         if self.factors is not None:
             weights = _factor_cosine(self.factors, rows, columns)
         elif method.default_voting:
@@ -115,7 +126,10 @@ class Measure:
         if gate.noise:
             whole = self.factors is None and not method.similarity.correlates
             influence = self.rarity[rows] * self.rarity[columns] if whole else 1 / counts
-            weights = gate.blurred("similarity", rows, columns, weights, influence)
+            # An average needs many weights, so those that only predict get more noise and a
+            # low bar.
+            more, clear = (1.5, 1.0) if method.similarity.learns else (1.0, SIGNIFICANCE)
+            weights = gate.blurred("similarity", rows, columns, weights, more * influence, clear)
         np.clip(weights, -1 if method.negative else 0, 1, out=weights)
         if self.shrinkage:
             weights *= counts / (counts + np.float32(self.shrinkage))
@@ -141,7 +155,9 @@ def measure_of(
         squares, raters = (np.full(len(raters), it.max(initial=0)) for it in (squares, raters))
     reach = np.where(squares > 1e-12, np.maximum(squares, 1e-12) ** -0.5, 0)
     rarity = np.maximum(raters, 1) ** -0.5
-    return Measure(method, gate, shrinkage, totals, np.float32(reach), np.float32(rarity), factors)
+    return Measure(
+        method, gate, shrinkage, totals, reach.astype("f4"), rarity.astype("f4"), factors
+    )
 
 
 def _pearson(n: Weights, a: Weights, b: Weights, ab: Weights, aa: Weights, bb: Weights) -> Weights:
@@ -152,7 +168,9 @@ def _pearson(n: Weights, a: Weights, b: Weights, ab: Weights, aa: Weights, bb: W
     return np.asarray((n * ab - a * b) * varies / scale, np.float32)
 
 
-def _voting_pearson(both: Weights, first: NDArray[np.float64], second: NDArray[np.float64]) -> Weights:
+def _voting_pearson(
+    both: Weights, first: NDArray[np.float64], second: NDArray[np.float64]
+) -> Weights:
     """Correlate over all who rated either item, with each one's mean d for the missing rating."""
     n, ab, ad, bd, d, dd = both.T[:6]
     n1, aa1, ad1, _, d1, dd1, a1 = first.T[:7]

@@ -22,7 +22,7 @@ ITEM_FLOOR = 12
 PAIR_FLOOR = 8
 ITEM_UNITS = 4.0
 """The noise on a count, a bias or a trend."""
-SIGNIFICANCE = 3.0
+SIGNIFICANCE = 3.1
 """A weight is published only if it is this many times its noise."""
 FULL_WEIGHT = 120
 """A person with more ratings than this counts for less."""
@@ -54,7 +54,9 @@ class Noise:
             bits *= np.uint64(0x9E3779B97F4A7C15)
             bits ^= bits >> np.uint64(29)
         a, b, c, d = bits.view(np.uint16).reshape(-1, 4).T
-        total: NDArray[np.float32] = a.astype(np.float32) + b + c + d
+        total = a.astype(np.float32)
+        for part in (b, c, d):
+            total += part
         return (total / np.float32(2 * 65535) - 1) * np.float32(REACH * self.units)
 
 
@@ -69,7 +71,7 @@ def draw_noise(pool: Pool, corpus: Corpus, method: Method, people: int, secret: 
     for digests in pool.each("Seeding the noise", _digests, corpus.shards):
         seed.update(digests)
     # In a small corpus each person weighs more, and most weights lie near the threshold.
-    units = 2.0 * min(max(2000 / people, 1) ** 0.25, 2)
+    units = 2.2 * min(max(2000 / people, 1) ** 0.25, 2)
     # The ridge discounts what other items explain; a raw similarity shows a person more often.
     return Noise(seed.digest(), round(units * (1 if method.similarity.learns else 2), 1))
 

@@ -7,9 +7,10 @@ magnitude and then by the earlier neighbour. The result never depends on the ord
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from quietpick.server.model.compiling import compiled, compiled_bare, inlined
 
 Keys = NDArray[np.uint64]
 
@@ -73,15 +74,18 @@ class Best:
         return csr_array((weights, (~low >> 1).view(np.int32), starts), shape=(items, items))
 
 
-@njit(inline="always")
+@inlined
 def _key(weight: np.float32, neighbour: np.intp) -> np.uint64:
     magnitude = np.uint64(np.float32(abs(weight)).view(np.uint32)) << np.uint64(32)
     return magnitude | np.uint64((0x7FFFFFFF - neighbour) << 1 | (weight < 0))
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def shortlist(
-    rows: NDArray[np.intp], columns: NDArray[np.intp], weights: NDArray[np.float32], contest: Contest
+    rows: NDArray[np.intp],
+    columns: NDArray[np.intp],
+    weights: NDArray[np.float32],
+    contest: Contest,
 ) -> Offer:
     """Offer each symmetric weight to those of its two items whose bar it reaches.
 
@@ -118,7 +122,7 @@ def shortlist(
     return Offer(owners[:count].copy(), keys[:count].copy())
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _safe_bar(values: NDArray[np.float32], size: int) -> np.float32:
     """Return a value that `size` of them reach: the least of the greatest of as many groups."""
     if len(values) < 4 * size:
@@ -131,7 +135,7 @@ def _safe_bar(values: NDArray[np.float32], size: int) -> np.float32:
     return np.float32(np.int32(tops.min()).view(np.float32))
 
 
-@njit(nogil=True, cache=True, _nrt=False)
+@compiled_bare
 def _select(keys: Keys, size: int) -> np.uint64:
     """Move the `size` largest keys to the front, and return the least of them."""
     low, high = 0, len(keys)
@@ -150,7 +154,7 @@ def _select(keys: Keys, size: int) -> np.uint64:
         low, high = (edge + 1, high) if edge < size else (low, edge)
 
 
-@njit(nogil=True, cache=True, _nrt=False)
+@compiled_bare
 def _add(offer: Offer, contest: Contest, keys: Keys, filled: NDArray[np.intp]) -> None:
     for at in range(len(offer.keys)):
         owner, key = offer.owners[at], offer.keys[at]
@@ -162,7 +166,7 @@ def _add(offer: Offer, contest: Contest, keys: Keys, filled: NDArray[np.intp]) -
                 filled[owner] = contest.size
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _kept(contest: Contest, keys: Keys, filled: NDArray[np.intp]) -> Keys:
     """Cut each row to size, and close the gaps between the rows in place."""
     flat, count = keys.reshape(-1), 0

@@ -22,21 +22,21 @@ from quietpick.server.model import sweep
 from quietpick.server.model.blocks import Matrix
 from quietpick.server.model.kernel import Pairs
 from quietpick.server.model.measures import RIDGE_LANE, Gate, Weights
+from quietpick.server.model.protection import SIGNIFICANCE
 from quietpick.server.model.pruning import Best, Contest, Offer, combine, shortlist
 from quietpick.server.model.sweep import Entry, Swept, Tile
 from quietpick.server.pool import Pool, Remote
 from quietpick.shared.errors import UserError
 from quietpick.shared.model import Floats, Rows
 
-MAX_HEAD = 8192
 _OPERATIONS = 1.2e12  # the budget for inverting the head and regressing the tail on it
 _TAIL_TRUST = 0.7  # tail items overlap in ways that we ignore, so each says a little less
 _NEGLIGIBLE = 0.1  # co-raters
 _ROWS_AT_ONCE = 64
 
 
-def head_size(items: int) -> int:
-    sizes = np.arange(1, min(items, MAX_HEAD) + 1, dtype=float)
+def head_size(items: int, most: int) -> int:
+    sizes = np.arange(1, min(items, most) + 1, dtype=float)
     return int((sizes**3 + 2 * sizes**2 * (items - sizes) <= _OPERATIONS).sum())
 
 
@@ -58,7 +58,7 @@ class _Judge:
         if not gate.noise:  # a negative weight says that co-raters are missing, and needs none
             return g * ((counts >= gate.floor) | (g < 0))
         # g moves with the count, so the two share one draw: a second would be a second look.
-        g = gate.blurred("count", rows, columns, g, 1)
+        g = gate.blurred("count", rows, columns, g, 1, SIGNIFICANCE)
         g -= np.sign(g) * np.float32(gate.noise.units)  # what passed a threshold was lucky, too
         return g * (gate.counted(rows, columns, counts) >= gate.floor)
 
@@ -68,7 +68,9 @@ class _Judge:
         noise = self.gate.noise
         for at in range(0, len(rows), _ROWS_AT_ONCE):
             part, counted = g[at : at + _ROWS_AT_ONCE], counts[at : at + _ROWS_AT_ONCE]
-            likely = np.flatnonzero(counted > max(self.gate.least, 0) if noise else np.abs(part) > _NEGLIGIBLE)
+            likely = np.flatnonzero(
+                counted > max(self.gate.least, 0) if noise else np.abs(part) > _NEGLIGIBLE
+            )
             which, columns = np.divmod(likely, part.shape[1])
             owners, found = rows[at + which], counted.take(likely).astype(np.float32)
             weights = self.judged(owners, columns, found, part.take(likely))
@@ -86,8 +88,8 @@ def fit_ridge(
     gram, counts = _head(pool, matrix, heads, also)
     gram[np.diag_indices(head)] = own[:head] + penalty
     inverse = _invert(gram, pool.workers)
-    diagonal = np.append(np.diag(inverse), np.zeros(len(own) - head))
-    unit = np.float32(1 / diagonal[:head])
+    diagonal = np.pad(np.diag(inverse), (0, len(own) - head))
+    unit = np.reciprocal(np.diag(inverse))
     for first in range(0, head, 512):
         last = min(first + 512, head)
         g = np.tril(inverse[first:last, :last], first - 1) * -unit[first:last, None] * unit[:last]
@@ -97,11 +99,11 @@ def fit_ridge(
         explained = _tail(pool, matrix, heads, tails, pool.share(inverse), judge, best, also)
         left = np.maximum(own - explained, 0)
         diagonal[head:] = _TAIL_TRUST / (left[head:] + penalty)
-        shares = np.float32(np.sqrt(_TAIL_TRUST * left / np.maximum(own, 1e-9)))
+        shares = np.sqrt(_TAIL_TRUST * left / np.maximum(own, 1e-9), dtype=np.float32)
         within = Entry(pool.share(_Judge(gate, shares)), best)
         sweep.sweep(pool, matrix, tails, tails, [*also, within], gate.least)
     weights = best.matrix()
-    weights.data *= np.repeat(np.float32(diagonal), np.diff(weights.indptr))
+    weights.data *= np.repeat(diagonal, np.diff(weights.indptr))
     return weights
 
 
@@ -152,7 +154,8 @@ def _tail(
 
     explained = np.zeros(matrix.edges[-1])
     results = pool.gather("Regressing the other items", tasks(), len(strips))
-    for strip, (offers, explained[strip.rows]) in zip(strips, results, strict=True):
+    for strip, (offers, part) in zip(strips, results, strict=True):
+        explained[strip.rows] = part
         for layer, offer in zip([best, *(entry.best for entry in also)], offers, strict=True):
             layer.add(offer)
     return explained

@@ -68,7 +68,16 @@ def submit(
     left, right = matrix.blocks[strip.block], matrix.blocks[block]
     contests, weighs = [e.best.contest for e in entries], [e.weigh for e in entries]
     return pool.submit(
-        _sweep, left, strip.rows, right, matrix.terms, matrix.weights, least, tiled, contests, *weighs
+        _sweep,
+        left,
+        strip.rows,
+        right,
+        matrix.terms,
+        matrix.weights,
+        least,
+        tiled,
+        contests,
+        *weighs,
     )
 
 

@@ -1,0 +1,68 @@
+"""The `quietpick` command. Only the command that runs is imported, so that it starts at once."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from quietpick.shared.terminal import run
+
+_PANELS = {
+    "Get started": {"sync": "sync", "import": "bring", "quiz": "rate", "status": "status"},
+    "Ask": {"recommend": "ask", "similar": "ask", "predict": "ask", "why": "why", "search": "ask"},
+    "Keep": {
+        "rate": "rate",
+        "rank": "rate",
+        "ratings": "keep",
+        "seen": "keep",
+        "watchlist": "keep",
+        "hide": "keep",
+        "review": "review",
+        "forget": "forget",
+        "export": "bring",
+    },
+}
+
+
+def _options(
+    library: Annotated[str | None, typer.Option(help="Use another library, such as books.")] = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Recommendations from your own ratings, which never leave this device.
+
+    To start:
+      quietpick sync SOURCE
+      quietpick import letterboxd.zip
+      quietpick recommend
+    """
+    if version:
+        from importlib.metadata import version as installed
+
+        print(f"quietpick {installed('quietpick')}")
+        raise typer.Exit
+    if library is not None:
+        os.environ["QUIETPICK_LIBRARY"] = library
+
+
+def make_app(only: str = "") -> typer.Typer:
+    """Return the program with just the command `only`, or with all if there is none so named."""
+    known = any(only in commands for commands in _PANELS.values())
+    app = typer.Typer(
+        no_args_is_help=True, pretty_exceptions_enable=False, add_completion=not known
+    )
+    app.callback(invoke_without_command=True)(_options)
+    for panel, commands in _PANELS.items():
+        for name, module in commands.items():
+            if name == only or not known:
+                function = getattr(import_module(f"{__name__}.{module}"), f"{name}_command")
+                # Without this setting, a negative rating would be read as an option.
+                settings = {"ignore_unknown_options": name == "rate"}
+                app.command(name, rich_help_panel=panel, context_settings=settings)(function)
+    return app
+
+
+def main() -> None:
+    os.umask(0o077)
+    run(lambda: make_app("".join(sys.argv[1:2]))(prog_name="quietpick"))

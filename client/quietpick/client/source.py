@@ -1,0 +1,40 @@
+"""Remembering where releases come from, and who signs them."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from quietpick.client.home import Home
+from quietpick.shared.errors import UserError
+from quietpick.shared.files import replacing
+
+
+class Source(NamedTuple):
+    """`root` is the TUF root from which the publisher's keys are followed."""
+
+    place: str = ""
+    mirrors: Sequence[str] = ()
+    root: str = ""
+
+
+def load_source(home: Home, lenient: bool = False) -> Source:
+    try:
+        return Source(**json.loads(home.source.read_bytes()))
+    except FileNotFoundError:
+        return Source()
+    except (ValueError, TypeError):
+        if lenient:
+            return Source()
+        raise UserError(
+            f"{home.source} is damaged. Run `quietpick sync SOURCE --new-publisher`."
+        ) from None
+
+
+def save_source(home: Home, source: Source) -> None:
+    with replacing(home.source, 0o600) as file:
+        file.write(json.dumps(source._asdict()).encode())
+
+
+def without_password(place: str) -> str:
+    return re.sub("://[^/]*@", "://", place)

@@ -1,0 +1,78 @@
+"""Fetching a release against its signed length and hash, and switching to it."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Protocol
+
+from quietpick.client.home import Home
+from quietpick.client.sync.transport import Missing, Transport, resumable
+from quietpick.client.sync.trust import Damaged, Offer
+from quietpick.shared import site
+from quietpick.shared.compression import zstd
+from quietpick.shared.errors import ReleaseError
+from quietpick.shared.files import replacing
+from quietpick.shared.release import read_release
+
+Report = Callable[[str, float], None]
+
+
+class _Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+def is_installed(home: Home, digest: str) -> bool:
+    try:
+        return read_release(home.release).digest == digest
+    except (ReleaseError, FileNotFoundError):
+        return False
+
+
+def download(transport: Transport, place: str, offer: Offer, home: Home, report: Report) -> None:
+    partial = home.folder / f"{offer.sha256}.partial"
+    for other in set(home.folder.glob("*.partial")) - {partial}:
+        other.unlink()
+    partial.touch(0o600)
+    start = resumable(min(partial.stat().st_size, offer.length - 1))
+    name = f"{site.TARGETS}/{site.target_name(offer.sha256)}"
+    with partial.open("r+b") as file, closing(transport.read(place, name, start)) as chunks:
+        try:
+            for position, data in chunks:
+                file.seek(position)
+                file.write(data[: offer.length - position])
+                file.flush()
+                report("Downloading", file.tell() / offer.length)
+                if file.tell() == offer.length:
+                    break
+        except Missing as error:
+            raise Damaged(
+                f"{place} lacks its release, perhaps half copied. {error} Sync again later."
+            ) from None
+        file.truncate()
+        file.seek(0)
+        whole = hashlib.file_digest(file, "sha256").hexdigest() == offer.sha256
+    if not whole:
+        partial.unlink()
+        raise Damaged("The download does not match its signed checksum. Sync again later.")
+    try:
+        with zstd.open(partial) as unpacked:
+            install(unpacked, offer.size, home, place)
+    except (zstd.ZstdError, EOFError):
+        raise ReleaseError(
+            f"The release of {place} cannot be unpacked. Tell its publisher."
+        ) from None
+    partial.unlink()
+
+
+def install(stream: _Readable, size: int, home: Home, name: str) -> None:
+    """Copy `size` bytes, check them, and only then make them the release. Readers keep the old."""
+    with replacing(home.release, 0o600) as file:
+        while data := stream.read(min(2**20, size + 1 - file.tell())):
+            file.write(data)
+            if file.tell() > size:
+                raise ReleaseError(
+                    f"The release of {name} is over its stated size. Tell its publisher."
+                )
+        file.flush()
+        read_release(Path(file.name), name=f"from {name}")

@@ -1,0 +1,115 @@
+"""The client in a real pseudo-terminal, in pipes, and as the guide shows it."""
+
+import os
+import pty
+import re
+import select
+import subprocess
+import termios
+import time
+from pathlib import Path
+
+import pytest
+
+from quietpick.client.cli import make_app
+from tests.support import BIN, my_ratings, ok, process, qp, write
+
+GUIDE = Path(__file__).parents[2] / "docs/first-run.md"
+
+
+def at_a_terminal(*args, keys="", **environment):
+    """Run the client 80 columns wide, pressing each key once it waits for one."""
+    pid, terminal = pty.fork()
+    if not pid:
+        termios.tcsetwinsize(0, (24, 80))
+        inherited = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "NO_COLOR")}
+        os.execve(
+            BIN / "quietpick", ["quietpick", *args], inherited | {"TERM": "xterm"} | environment
+        )
+    shown, waiting, deadline, answered = b"", list(keys), time.monotonic() + 60, 0
+    try:
+        while time.monotonic() < deadline:
+            if select.select([terminal], [], [], 0.05)[0]:
+                shown += os.read(terminal, 65536)
+            elif (
+                waiting
+                and len(shown) > answered
+                and not termios.tcgetattr(terminal)[3] & termios.ICANON
+            ):
+                answered = os.write(terminal, waiting.pop(0).encode()) and len(shown)
+    except OSError:  # the program has closed its terminal
+        pass
+    os.close(terminal)
+    assert os.waitpid(pid, 0)[1] == 0, shown
+    return shown.decode().replace("\r", "")
+
+
+def test_tables_fit_and_no_color_is_obeyed(fan):
+    assert "\x1b[" in at_a_terminal("recommend")
+    for command in (["recommend", "-n", "300"], ["search", "strangelove"], ["why", "aliens"]):
+        shown = at_a_terminal(*command, NO_COLOR="1")
+        assert "\x1b" not in shown
+        assert max(map(len, shown.split("\n"))) <= 80
+
+
+def test_the_quiz_takes_one_key_each_and_follows_the_answers(films):
+    ok(qp("sync", films))
+    keen = at_a_terminal("quiz", keys="5 w5x4q")
+    assert sorted(my_ratings().values()) == [4, 5, 5]
+    assert len(qp("watchlist", "--json").json) == 1
+    ok(qp("forget", "--all"))
+    other = at_a_terminal("quiz", keys="  11 q")
+    first, second = (re.findall(r"/15  (.*\))", shown) for shown in (keen, other))
+    assert first[0] == second[0]
+    assert first != second
+
+
+def test_ambiguous_titles_are_settled_at_a_prompt(fan):
+    ok(qp("import", write("mine.csv", "title,rating\nSolaris,2\n")))
+    assert "Solaris now means Solaris (" in at_a_terminal("review", "--ask", keys="2")
+    assert 2 in my_ratings().values()
+
+
+@pytest.mark.parametrize("command", [["quiz"], ["review", "--ask"]])
+def test_nothing_prompts_without_a_terminal(fan, command):
+    assert process("quietpick", *command, stdin=subprocess.DEVNULL).refused("terminal")
+
+
+def test_a_closed_pipe_is_no_error(fan):
+    done = subprocess.run(
+        f"{BIN}/quietpick recommend -n 5000 | head -1", shell=True, capture_output=True
+    )
+    assert (done.stdout.split()[1], done.stderr) == (b"Title", b"")
+
+
+@pytest.mark.parametrize(
+    ("line", "offer"), [("quietpick rec", "recommend"), ("quietpick recommend --ge", "--genre")]
+)
+def test_shell_completion(line, offer):
+    asked = {
+        "_QUIETPICK_COMPLETE": "complete_bash",
+        "COMP_WORDS": line,
+        "COMP_CWORD": str(line.count(" ")),
+    }
+    assert process("quietpick", env=os.environ | asked).out.split() == [offer]
+
+
+def test_every_command_has_an_example_and_is_documented():
+    manual = GUIDE.with_name("commands.md").read_text()
+    for command in make_app().registered_commands:
+        assert (
+            f"quietpick {command.name}"
+            in ok(qp(command.name, "--help")).out.partition("Example")[2]
+        )
+        assert f"`{command.name}" in manual
+
+
+def test_the_first_run_guide(films):
+    write("films.qpk", films.read_bytes())
+    script = "\n".join(re.findall(r"```sh\n(.*?)```", GUIDE.read_text(), re.S))
+    environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-e", "-c", script], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "because you rated" in done.stdout

@@ -1,0 +1,86 @@
+"""Evaluation, on real ratings and on cases that can be checked by eye."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from quietpick.server.build import load
+from quietpick.server.evaluation.contenders import Answer
+from quietpick.server.evaluation.evaluate import Evaluation, every_method
+from quietpick.server.evaluation.metrics import score
+from quietpick.server.evaluation.people import PROTOCOLS, Case, everyone
+from quietpick.server.options import Reading, Similarity
+from quietpick.server.pool import local_pool
+from tests.support import ok, random_rows, server, table
+
+
+def test_the_measures_of_one_person():
+    case = Case(
+        np.array([0]), np.array([5.0]), None, np.array([1, 2, 3]), np.array([5.0, 4.0, 1.0])
+    )
+    answer = Answer(np.array([3, 1]), np.array([4.0, 4.0, 3.0]))
+    scores = score([case], [answer], like=4, raters=np.array([9, 2, 4, 10]))
+    assert (scores.rmse.value, scores.mae.value) == pytest.approx(((5 / 3) ** 0.5, 1))
+    assert scores.ndcg.value == pytest.approx(0.630930 / 1.630930)
+    assert (scores.recall.value, scores.coverage, scores.popularity_bias.value) == (0.5, 0.5, 2)
+
+
+def test_held_out_people_and_hidden_ratings_stay_out_of_sight():
+    with local_pool() as pool:
+        corpus, _ = load(pool, table(random_rows(0, dated=True)), None, Reading())
+        evaluation = Evaluation(pool, corpus, PROTOCOLS, 100, 0)
+        trained = everyone(evaluation.training())[0]
+    assert len(trained) + len(evaluation.held) == 60
+    assert not np.isin(evaluation.held, trained).any()
+    assert all(
+        not np.isin(c.hidden, c.known).any() for cases in evaluation.cases.values() for c in cases
+    )
+    assert {len(case.known) for case in evaluation.cases["new-3"]} == {3}
+    assert all(case.times is None for case in evaluation.cases["random"])
+    assert all(
+        (np.diff(c.times) >= 0).all() and not (c.times % 86400).any()
+        for c in evaluation.cases["latest"]
+    )
+
+
+def test_the_default_beats_the_simpler_methods_and_survives_a_small_head(movielens):
+    options = [
+        "--public-data",
+        "--protocol",
+        "random",
+        "--compare",
+        "cosine,default+head=780",
+        "--json",
+    ]
+    rows = {row["method"]: row for row in server("evaluate", movielens, *options).json["results"]}
+    ndcg = {method: row["ndcg"]["value"] for method, row in rows.items()}
+    assert ndcg["default"] > 1.15 * ndcg["cosine"] > 1.5 * ndcg["popularity"]
+    assert ndcg["default+head=780"] > 0.97 * ndcg["default"]
+    assert rows["default"]["rmse"]["value"] < rows["biases"]["rmse"]["value"] - 0.02
+
+
+def test_every_method_gets_a_row_and_the_report_stands_alone():
+    corpus = table(random_rows(0, people=150, dated=True), "a<b>.csv")
+    done = server(
+        "evaluate", corpus, "--public-data", "--compare", "all", "--json", "--report", "r.html"
+    )
+    rows = [row for row in done.json["results"] if row["protocol"] == "random"]
+    rmse = {row["method"]: row["rmse"] and row["rmse"]["value"] for row in rows}
+    assert (
+        set(rmse) == {*map(str, every_method("ratings")), "popularity", "biases"} >= set(Similarity)
+    )
+    assert all(
+        rmse[kind] < rmse["biases"] for kind in Similarity if kind not in ("cosine", "cooccurrence")
+    )
+    page = Path("r.html").read_text()
+    assert page.count("<svg") == 4
+    assert not any(text in page for text in ("<script", " src=", "a<b>"))
+
+
+def test_the_table_names_each_protocol_that_the_corpus_allows():
+    out = ok(server("evaluate", table(random_rows(0)))).out
+    assert "New users with 3 known" in out
+    assert "latest" not in out
+    assert server("evaluate", "ratings.csv", "--protocol", "latest").refused("dates")
+    assert server("evaluate", table("ann A 4")).refused("too few")
