@@ -12,6 +12,7 @@ from unittest import mock
 import numpy as np
 from scipy.sparse import csr_array
 
+from quietpick.client import Recommender
 from quietpick.client import cli as client_cli
 from quietpick.server import cli as server_cli
 from quietpick.server.build import load
@@ -106,6 +107,15 @@ def built(corpus, *options, out="tiny.qpk"):
     return Path(out)
 
 
+def answers(path):
+    """Return the scores and predictions that a release gives to a fan of its first items."""
+    model = Recommender.open(path)
+    picks = model.recommend(
+        dict.fromkeys(sorted(model.release.catalogue.rows)[:3], model.scale.high), 50
+    )
+    return {(p.item_id, name): getattr(p, name) for p in picks for name in ("score", "predicted")}
+
+
 def random_rows(seed, people=60, items=25, density=0.4, dated=False):
     """Ratings with two kinds of taste, so that there is something to learn."""
     rng = np.random.default_rng(seed)
@@ -138,7 +148,7 @@ def made_release(items, similar=None, scale=Scale(1, 5)):  # noqa: B008
     matrix = csr_array(dense)
     layer = Layer.rounded(matrix.indptr, matrix.indices, matrix.data)
     flat = np.zeros(count, np.float32), np.ones(count, np.uint8), np.zeros(count, np.int8)
-    model = Model(scale, Settings(scale.at(0.6), 1.0), *flat, layer, layer)
+    model = Model(scale, Settings(scale.at(0.6), 1.0, usual_popularity=4), *flat, layer, layer)
     return Release(About(1_700_000_000), Catalogue.of(items), model)
 
 

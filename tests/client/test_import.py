@@ -123,7 +123,8 @@ def test_a_whole_letterboxd_export(packed):
         "ratings.csv": f"{LETTERBOXD},Rating\n2024-01-01,The Long Tide,1999,u,4.5\n",
         "diary.csv": f"{LETTERBOXD},Rating,Rewatch,Watched Date\n"
         + "2025-01-01,The Long Tide,1999,u,2,,2025-01-01\n" * 2,
-        "watched.csv": f"{LETTERBOXD}\n2024-01-01,Harbour,1942,u\n2024-01-01,The Long Tide,1999,u\n",
+        "watched.csv": f"{LETTERBOXD}\n2024-01-01,Harbour,1942,u\n"
+        "2024-01-01,The Long Tide,1999,u\n",
         "watchlist.csv": f"{LETTERBOXD}\n2024-01-01,Ember Part Two Ash & Smoke,2011,u\n",
         "deleted/diary.csv": f"{LETTERBOXD},Rating\n2024-01-01,Harbour,1942,u,1\n",
     }
@@ -245,8 +246,8 @@ def test_a_csv_for_letterboxd():
     ok(imported(SAMPLES["storygraph"][0]))
     text = ok(qp("export", "--format", "letterboxd")).out
     assert (
-        text
-        == "Title,Year,imdbID,tmdbID,Rating,WatchedDate\nThe Long Tide,1999,tt0012345,71,3.5,2020-02-03\n"
+        text == "Title,Year,imdbID,tmdbID,Rating,WatchedDate\n"
+        "The Long Tide,1999,tt0012345,71,3.5,2020-02-03\n"
     )
 
 

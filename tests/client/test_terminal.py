@@ -54,7 +54,7 @@ def test_tables_fit_and_no_color_is_obeyed(fan):
 
 def test_the_quiz_takes_one_key_each_and_follows_the_answers(films):
     ok(qp("sync", films))
-    keen = at_a_terminal("quiz", keys="5 w5x4q")
+    keen = at_a_terminal("quiz", keys="5 w54q")
     assert sorted(my_ratings().values()) == [4, 5, 5]
     assert len(qp("watchlist", "--json").json) == 1
     ok(qp("forget", "--all"))

@@ -112,7 +112,10 @@ def test_forgetting_leaves_no_trace(home):
 
 def test_a_crash_prints_no_rating(host):
     ok(qp("rate", "C", 4.321))
-    patch = "from quietpick.shared import scoring\nscoring.Profile.rank = lambda self, *_: int(str(self.ratings))"
+    patch = (
+        "from quietpick.shared.scoring import Profile\n"
+        "Profile.rank = lambda self, *_: int(str(self.ratings))"
+    )
     done = run_patched(patch, "recommend")
     assert (done.code, "ValueError" in done.err) == (70, True)
     assert "4.321" not in done.out + done.err

@@ -110,7 +110,10 @@ def test_failures_say_why_and_leave_no_release(address, monkeypatch):
 
 
 def test_a_local_build_does_not_import_dask():
-    code = "import sys; sys.modules['distributed'] = sys.modules['dask'] = None; from quietpick.server.cli import main; main()"
+    code = (
+        "import sys; sys.modules['distributed'] = sys.modules['dask'] = None\n"
+        "from quietpick.server.cli import main; main()"
+    )
     options = ["--out", "x.qpk", "--public-data", "--min-raters", "1"]
     assert (
         subprocess.run([sys.executable, "-c", code, "build", table("a A 4"), *options]).returncode

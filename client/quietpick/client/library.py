@@ -59,7 +59,7 @@ class Library:
 
     def record(self, kind: Kind, ratings: Mapping[int, float | None]) -> None:
         """Store the user's own word on some rows: a rating on the release's scale, or a mark."""
-        anchors, now = self.matcher.anchors(ratings), time.time()
+        anchors, now = self.matcher.anchors(ratings), int(time.time())
         with self.in_step():
             for row, rating in ratings.items():
                 anchor = anchors[row]

@@ -141,20 +141,24 @@ class Matcher:
                 fitting = [row for row in fitting if items[row].year] or fitting
             if fitting:
                 return _one_of(self._closest(title, fitting))
-            near += [row for row, gap in gaps.items() if gap == 1 and row not in near]
+            # With the year in doubt, the article must agree: The Frozen is not Frozen.
+            near += self._spelt(title, [r for r, gap in gaps.items() if gap == 1 and r not in near])
         if exact or not near:
             return None
         return Match(State.REVIEW if len(near) == 1 else State.AMBIGUOUS, near)
 
+    def _titles(self, row: int) -> list[str]:
+        return [self._item(row).title, *self._item(row).aliases]
+
+    def _spelt(self, title: str, rows: list[int]) -> list[int]:
+        return [r for r in rows if names.spellings([title])[0] in names.spellings(self._titles(r))]
+
     def _closest(self, title: str, rows: list[int]) -> list[int]:
         """Among titles with one key, prefer the same article, and then the same punctuation."""
         if len(rows) > 1:
-            known = {row: [self._item(row).title, *self._item(row).aliases] for row in rows}
-            (spelling,) = names.spellings([title])
-            rows = [row for row in rows if spelling in names.spellings(known[row])] or rows
-            typed = title.casefold()
-            bare = {row: [t.casefold().partition(" (")[0] for t in known[row]] for row in rows}
-            rows = [row for row in rows if typed in bare[row]] or rows
+            rows = self._spelt(title, rows) or rows
+            bare = {r: [t.casefold().partition(" (")[0] for t in self._titles(r)] for r in rows}
+            rows = [row for row in rows if title.casefold() in bare[row]] or rows
         return rows
 
 

@@ -21,7 +21,7 @@ class Outcome(NamedTuple):
 
 def merge(library: Library, entries: list[Entry], dry_run: bool = False) -> Outcome:
     """Add what the library lacks, as one batch that can be undone."""
-    store, now = library.store, time.time()
+    store, now = library.store, int(time.time())
     with library.in_step():
         before, stored = history_of(store.facts(), library.scale), store.entries()
         # A title that was matched before, or that the user corrected, keeps that answer.
@@ -34,7 +34,7 @@ def merge(library: Library, entries: list[Entry], dry_run: bool = False) -> Outc
         known = {_content(entry) for same in latest.values() for entry in same}
         # If a file changes any rating of an occasion, all of that occasion's rows come in again.
         changed = {_occasion(e) for e in entries if _content(e) not in known}
-        new = {_content(e): e for e in entries if _occasion(e) in changed}
+        new = {(_content(e), e.stored): e for e in entries if _occasion(e) in changed}
         batch = store.last_batch() + 1
         store.save(e._replace(batch=batch, stored=e.stored or now) for e in new.values())
         outcome = Outcome(entries, len(new), before, history_of(store.facts(), library.scale))

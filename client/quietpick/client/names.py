@@ -21,7 +21,14 @@ _PLAIN = bytes(
 )
 _FOREIGN = re.compile(r"[^\x00-\x7f]+")
 _SERIES = re.compile(rb"\([^()\0#]{0,200}#[^()\0]{0,200}\)")
-_ARTICLE = re.compile(rb"\0 +(?:the|an?|l[aeo]s?|l|il|el|der|die|das|une?) +(?=[^\0 ])")
+# A maker's name before a title, like an article, is often left out.
+_MAKERS = (
+    b"monty python|national lampoon|william shakespeare|wes craven|bram stoker|mary shelley"
+    b"|tyler perry|tim burton|john carpenter|stephen king|disney|marvel"
+)
+_ARTICLE = re.compile(
+    rb"\0 +(?:the|an?|l[aeo]s?|l|il|el|der|die|das|une?|(?:%b) s(?: the)?) +(?=[^\0 ])" % _MAKERS
+)
 _SPELT = "one two three four five six seven eight nine ten eleven twelve"
 _NUMBERS = {
     word.encode(): b" %d" % number
@@ -49,7 +56,13 @@ def _plain(titles: str) -> bytes:
 def _reduced(plain: bytes) -> bytes:
     if b"#" in plain:
         plain = _SERIES.sub(b"", plain)
-    return _NUMBER.sub(lambda found: _NUMBERS[found[1]], plain.translate(_PLAIN))
+    return _NUMBER.sub(_as_digits, plain.translate(_PLAIN))
+
+
+def _as_digits(word: re.Match[bytes]) -> bytes:
+    """Write a number one way, unless it is the whole title: Nine is not 9."""
+    text, (start, end) = word.string, word.span()
+    return word[0] if text[start - 1] == text[end + 1] == 0 else _NUMBERS[word[1]]
 
 
 def _joined(titles: Iterable[str]) -> str:

@@ -176,10 +176,7 @@ class Recommender:
                 "so it predicts none. Use recommend instead."
             )
         profile, rows = self.profile(ratings, None, formula), self._rows(item_ids)
-        usual = np.clip(
-            self.release.model.settings.mean + profile.bias, self.scale.low, self.scale.high
-        )
-        predicted = np.full(len(rows), usual)
+        predicted = np.full(len(rows), profile.for_unknown_item())
         predicted[rows >= 0] = profile.predict(rows[rows >= 0])
         return list(predicted.tolist())
 

@@ -8,13 +8,13 @@ from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.model.fit import Fit
 from quietpick.shared.catalogue import Catalogue, Item
 from quietpick.shared.errors import UserError
-from quietpick.shared.model import TREND_STEPS, Floats, Layer, Model, Rows, Settings
+from quietpick.shared.model import TREND_STEPS, Floats, Layer, Model, Rows, popularity_of
 from quietpick.shared.release import About, Release
 
 
 def assemble(corpus: Corpus, fit: Fit, listed: dict[str, Item], about: About) -> Release:
     """Order the items by coarse popularity and then by id, which reveals nothing more."""
-    popularity = (1 + np.floor(2 * np.log2(fit.raters))).astype(np.uint8)
+    popularity = popularity_of(fit.raters)
     order = np.lexsort((fit.items, -popularity.astype(int)))
     ids = [corpus.ids[item] for item in fit.items[order].tolist()]
     ids += sorted(listed.keys() - set(ids))
@@ -31,7 +31,7 @@ def assemble(corpus: Corpus, fit: Fit, listed: dict[str, Item], about: About) ->
     taste = _layer(fit.taste, order, len(ids))
     model = Model(
         corpus.scale,
-        Settings(float(f"{fit.baselines.mean:.7g}"), float(f"{fit.baselines.spread:.7g}")),
+        fit.baselines.settings(fit.raters),
         by_row(fit.baselines.bias).astype(np.float32),
         by_row(popularity).astype(np.uint8),
         np.rint(by_row(fit.trend) * TREND_STEPS).clip(-127, 127).astype(np.int8),

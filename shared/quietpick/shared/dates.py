@@ -76,7 +76,8 @@ def _parse(text: str, order: DateOrder) -> float | None:
 
 def _parse_number(text: str) -> float | None:
     """Read a bare year, a spreadsheet's serial day, or Unix time."""
-    number = parse_number(text)
+    grouped = re.fullmatch(r"\d{1,3}([,.\s']\d{3}){2,}", text)
+    number = parse_number(re.sub(r"\D", "", text) if grouped else text)
     if number is None or number < 1900:
         return None
     if number < 2200:

@@ -6,6 +6,15 @@ _ID = re.compile(r"(?:.*/title/)?(?:tt)?0*([1-9][0-9]{0,11})(?:[.,]0+|/.*)?", re
 _YEAR = re.compile(r"(-?[0-9]{1,4})(?:[.,]0+)?(?![0-9.,])")
 
 
+WHOLE_NUMBER = r"^([0-9]+)[.,]0$"
+"""An id that a spreadsheet or a data frame has written as a decimal."""
+
+
+def own_id(text: str) -> str:
+    """Return a corpus's own id, which is a string: `007` is not `7`, but `7.0` is."""
+    return re.sub(WHOLE_NUMBER, r"\1", text) if text.endswith((".0", ",0")) else text
+
+
 def number_id(text: str) -> str:
     """Return an IMDb, TMDB or Goodreads id as bare digits: `tt0133093` is `133093`."""
     found = _ID.fullmatch(text.strip("=\"' ")) if text else None

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -79,17 +80,38 @@ class Settings:
 
     mean: float
     spread: float
+    rare_bias: float = 0.0
+    usual_popularity: float = 0.0
     damping: float = 0.15
     bias_shrinkage: float = 5.0
+    sensitivity_shrinkage: float = 8.0
+    popularity_shrinkage: float = 500.0
     enthusiasm: float = 0.2
     leniency: float = 0.25
     recency: float = 2.0
     memory: float = 0.05
 
+    def traits_of(self, bias: NDArray[Any], popularity: NDArray[Any]) -> Floats:
+        """For each item: its baseline for anyone, then 1, its bias in spreads and its popularity.
+
+        A person's own baseline adds a multiple of each of the last three.
+        """
+        traits = np.ones((len(bias), 4))
+        bias = np.where(popularity > 0, bias.astype(float), self.rare_bias)
+        traits[:, 0] = self.mean + bias
+        traits[:, 2] = bias / self.spread if self.spread > 1e-9 else 0
+        traits[:, 3] = np.maximum(popularity, 4) - self.usual_popularity
+        return traits
+
+    @property
+    def shrinkage(self) -> Floats:
+        sizes = (self.bias_shrinkage, self.sensitivity_shrinkage, self.popularity_shrinkage)
+        return np.diag(np.maximum(sizes, 1e-3))
+
     @property
     def slope(self) -> float:
         """How much x(j) rises for each point by which a rating beats its baseline."""
-        return self.enthusiasm / self.spread if self.spread else 0.0
+        return self.enthusiasm / self.spread if self.spread > 1e-9 else 0.0
 
 
 @dataclass(frozen=True)
@@ -130,13 +152,18 @@ class Layer:
         return (last - first).astype(np.intp), columns.astype(np.intp), weights
 
 
+def popularity_of(raters: NDArray[Any]) -> NDArray[np.uint8]:
+    """Return the coarse popularity of items over the floor: two levels for each doubling."""
+    return np.asarray(1 + np.floor(2 * np.log2(raters)), np.uint8)
+
+
 @dataclass(frozen=True)
 class Model:
     """All that scoring needs. Arrays have one entry for each item.
 
     A row of `taste` holds the neighbours that predict that item's rating. A row of `affinity`
     holds the items that a rating of that item points to. One layer may serve as both.
-    `popularity` is 0 under the rater floor, and otherwise 1 + floor(2 log2(raters)).
+    `popularity` is 0 under the rater floor, and otherwise `popularity_of` its raters.
     `trend` is TREND_STEPS times the log of a factor that applies to dated histories.
     `feedback` is what the corpus held: "ratings", "rankings" or "events".
     """
@@ -149,3 +176,7 @@ class Model:
     taste: Layer
     affinity: Layer
     feedback: str = "ratings"
+
+    @cached_property
+    def traits(self) -> Floats:
+        return self.settings.traits_of(self.bias, self.popularity)

@@ -25,7 +25,7 @@ MAX_BYTES = 2**31
 MAX_HEADER_BYTES = 2**16
 MAX_ITEMS = 5_000_000
 MAX_CELL_BYTES = 2**16
-MAX_NUMBER = 1e12
+MAX_NUMBER = 1e10
 
 _LAYER_TYPES = {
     "starts": ("<u4",),
@@ -194,7 +194,10 @@ def _check_contents(release: Release) -> None:
     settings = asdict(model.settings)
     numbers = [*asdict(model.scale).values(), *settings.values()]
     _require(all(math.fabs(n) <= MAX_NUMBER for n in numbers), "a setting is not a usable number")
-    _require(all(n >= 0 for name, n in settings.items() if name != "mean"), "a setting is negative")
+    _require(
+        all(n >= 0 for name, n in settings.items() if name not in ("mean", "rare_bias")),
+        "a setting is negative",
+    )
     _require(model.scale.low < model.scale.high and model.scale.step > 0, "its scale is empty")
     _require((np.abs(model.bias) <= MAX_NUMBER).all(), "a bias is not a usable number")
     for name, column in catalogue.columns.items():

@@ -70,9 +70,11 @@ class Profile:
         order = np.argsort(rows)
         self.model, self.formula = model, formula
         self.rows, self.ratings = rows[order], ratings[order]
-        offsets = self.ratings - settings.mean - model.bias[self.rows]
-        self.bias = offsets.sum() / max(len(rows) + settings.bias_shrinkage, 1)
-        self.residuals = offsets - self.bias
+        traits = model.traits.take(self.rows, axis=0)
+        offsets, own = self.ratings - traits[:, 0], traits[:, 1:]
+        # How high they rate, how far they follow the crowd's verdict, and how they take to hits.
+        self.leanings = np.linalg.solve(own.T @ own + settings.shrinkage, offsets @ own)
+        self.residuals = offsets - own @ self.leanings
         self.strengths = np.maximum(1 + settings.slope * self.residuals, 0)
         self.strengths[self.ratings <= model.scale.dislike] = 0
         recency = None if times is None else _recency(times[order], settings)
@@ -90,6 +92,12 @@ class Profile:
             baselines, owners, _, _, pulls = self._average(chunk)
             predicted[start : start + _CHUNK] = baselines + np.bincount(owners, pulls, len(chunk))
         return np.minimum(np.maximum(predicted, self.model.scale.low), self.model.scale.high)
+
+    def for_unknown_item(self) -> float:
+        """Return the prediction for an item too rare to be in the release."""
+        settings, scale = self.model.settings, self.model.scale
+        traits = settings.traits_of(np.zeros(1), np.zeros(1))[0]
+        return float(np.clip(traits[0] + traits[1:] @ self.leanings, scale.low, scale.high))
 
     def terms(self, target: int) -> Terms:
         """Return the terms of one prediction, strongest pull first."""
@@ -109,7 +117,8 @@ class Profile:
         owners, places = np.searchsorted(np.cumsum(lengths), found, "right"), places[found]
         weights = whole[found] * model.taste.units[targets].astype(float)[owners]
         totals = np.bincount(owners, np.abs(weights), len(targets))
-        baselines = model.bias[targets].astype(float) + (model.settings.mean + self.bias)
+        traits = model.traits.take(targets, axis=0)
+        baselines = traits[:, 0] + (traits[:, 1:] * self.leanings).sum(axis=1)
         if plain:
             # Without a rated neighbour the plain equation is 0 / 0, and the baseline stands in.
             baselines[totals > 0] = 0
@@ -125,7 +134,7 @@ class Profile:
         voting = self.strengths > 0
         rows, layer = self.rows[voting], self.model.affinity
         lengths, columns, whole = layer.take(rows)
-        votes = np.repeat(self.strengths[voting] * layer.units[rows], lengths)
+        votes: Floats = np.repeat(self.strengths[voting] * layer.units[rows], lengths)
         votes *= whole
         return rows, np.cumsum(lengths), columns, votes
 
@@ -159,7 +168,7 @@ class Profile:
     def chance(self, predicted: Floats) -> Floats:
         """Return the chance of a like at each predicted rating."""
         scale, spread = self.model.scale, self.model.settings.spread
-        if spread == 0:
+        if spread <= 1e-9:
             return np.ones(len(predicted))
         # The logistic curve with this slope is within 0.01 of the normal one, and numpy has it.
         margin = (predicted - scale.like + scale.step / 2) / spread + self.model.settings.leniency

@@ -4,6 +4,7 @@ import _csv
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -14,6 +15,8 @@ from quietpick.shared.errors import UserError
 SEPARATORS = ("::", "\t", ";", ",", "|")
 HEADER_LINES = 50
 """The header must be among this many lines at the top."""
+FENCE = "```"
+"""Ends a table that was copied from Markdown, and counts as an empty row."""
 MAX_CELL = 2**20
 MAX_HISTORY = 200_000
 
@@ -97,7 +100,7 @@ def read_rows(text: str, layout: Layout, name: str) -> Iterator[tuple[int, list[
                 if any(cells[width:]):
                     raise too_many_cells(name, line + 1)
                 cells = cells[:width] + [""] * (width - len(cells))
-            if any(cells):
+            if any(cells) and cells[0] != FENCE:
                 yield line + 1, cells
             line = layout.skip + reader.line_num
     except csv.Error:
@@ -127,7 +130,8 @@ def too_many_cells(name: str, line: int) -> UserError:
 
 def parse_number(text: str) -> float | None:
     """Read a finite number with a decimal point or comma; return None for anything else."""
-    text = text.strip().lstrip("'").replace("\u2212", "-")
+    text = unicodedata.normalize("NFKC", text.replace("½", ".5")).strip()
+    text = text.lstrip("'").replace("\u2212", "-")
     return float(text.replace(",", ".")) if len(text) < 40 and _NUMBER.fullmatch(text) else None
 
 

@@ -1,6 +1,7 @@
 """Titles as catalogues write them ("Matrix, The (1999)") and as people do ("The Matrix")."""
 
 import re
+import unicodedata
 
 _ARTICLE = re.compile(
     r"(.+?), (The|An?|L[ae]s?|L'|Il|I|Lo|Los|Gli|El|Un[ae]?"
@@ -10,6 +11,11 @@ _ARTICLE = re.compile(
 )
 _YEAR = re.compile(r"\(((?:18|19|20)[0-9]{2})(?:[-\u2013][0-9 ]{0,4})?\)\)?$")
 _LAST_BRACKET = re.compile(r"(?<![ :][oO]r) \((?:a\.k\.a\.? )?((?:[^()]|\([^()]*\))+)\)$")
+
+
+def tidy(text: str) -> str:
+    """Give text single plain spaces, and one spelling of each accented letter."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def split_year(text: str) -> tuple[str, int | None]:
@@ -22,7 +28,7 @@ def split_year(text: str) -> tuple[str, int | None]:
 def natural(title: str) -> str:
     """Move a trailing article to the front."""
     found = _ARTICLE.fullmatch(title) if ", " in title else None
-    if not found:
+    if not found or title.lower().startswith(found[2].lower() + ","):
         return title
     return f"{found[2]}{'' if found[2].endswith(chr(39)) else ' '}{found[1]}{found[3] or ''}"
 

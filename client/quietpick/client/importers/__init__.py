@@ -7,6 +7,7 @@ from quietpick.client.entries import Entry
 from quietpick.client.importers.archives import Document, documents
 from quietpick.client.importers.columns import DIARY, Choices, read_table
 from quietpick.client.importers.json_files import read_json
+from quietpick.shared.errors import UserError
 from quietpick.shared.tables import at_most
 
 __all__ = ["Choices", "read_exports"]
@@ -25,5 +26,7 @@ def read_exports(paths: Iterable[Path], choices: Choices) -> list[Entry]:
 
 def _read(document: Document, choices: Choices) -> Iterable[Entry]:
     start = document.text.lstrip()[:200]
+    if not start:
+        raise UserError(f"{document.name} is empty. Export or save it again.")
     is_json = start.startswith("{") or (start[:1] == "[" and start[1:].lstrip()[:1] in '{["]')
     return read_json(document, choices) if is_json else read_table(document, choices)

@@ -106,8 +106,8 @@ def _headless(document: Document) -> Layout:
         if named and all(len(r) == 3 and re.fullmatch(r"(\d{4})?", r[1].strip()) for r in rows):
             return Layout(separator, ("title", "year", "rating"), 0)
     raise UserError(
-        f"{document.name} is not an export that quietpick knows, and no header names its columns. "
-        "Add a first line such as: title,year,rating"
+        f"{document.name} is not an export that quietpick knows: no header names a column of "
+        "titles or ids. Add a first line such as: title,year,rating"
     )
 
 
@@ -153,6 +153,7 @@ def read_cells(
         if tables.label(cells[0]) != layout.names[0]
         or tuple(map(tables.label, cells)) != layout.names
     ]
+    table = [(line, cells) for line, cells in table if cells]
     if len({cells.get("person") for _, cells in table}) > 1:
         raise UserError(f"{name} holds several people's ratings. Keep only your own rows.")
     texts = {line: cells.get("date") or cells.get("added", "") for line, cells in table}
@@ -171,9 +172,7 @@ def _rating(text: str) -> tuple[float, float | None] | None:
     if re.fullmatch("[★*]*½?☆*", text) and text.strip("☆"):
         return len(text.rstrip("½☆")) + 0.5 * ("½" in text), 5
     found = _OUT_OF.fullmatch(text)
-    number = parse_number(
-        found[1] if found else re.sub(" ?stars?$", "", text.lower()).replace("½", ".5")
-    )
+    number = parse_number(found[1] if found else re.sub(" ?stars?$", "", text.lower()))
     return None if number is None else (number, float(found[2]) if found else None)
 
 
@@ -199,7 +198,7 @@ def _entry(
 
 
 def _reference(cells: dict[str, str], service: Service) -> Reference:
-    title, other = (" ".join(cells.get(role, "").split()) for role in ("title", "other_title"))
+    title, other = (titles.tidy(cells.get(role, "")) for role in ("title", "other_title"))
     authors = f"{cells.get('author', '')},{cells.get('more_authors', '')}"
     if max(len(title), len(other), len(authors) // 10) > MAX_TITLE:
         raise ValueError(f"a title is over {MAX_TITLE:,} characters. Shorten it.")
@@ -208,7 +207,7 @@ def _reference(cells: dict[str, str], service: Service) -> Reference:
         year = identifiers.year(cells["year"])
         if year is None and any(map(str.isdigit, cells["year"].lstrip("0"))):
             raise ValueError("the year cannot be read. Write it like 1999.")
-    item_id, imdb = cells.get("item_id", ""), cells.get("imdb", "")
+    item_id, imdb = identifiers.own_id(cells.get("item_id", "")), cells.get("imdb", "")
     if re.fullmatch(r"tt\d{7,8}", item_id):
         imdb = imdb or item_id
     isbns = {identifiers.isbn(cells[role]) for role in ("isbn", "isbn13") if role in cells}
@@ -216,7 +215,7 @@ def _reference(cells: dict[str, str], service: Service) -> Reference:
         title,
         year,
         other if other != title else "",
-        "|".join(filter(None, (" ".join(name.split()) for name in re.split("[,;|&]", authors)))),
+        "|".join(filter(None, (titles.tidy(name) for name in re.split("[,;|&]", authors)))),
         identifiers.number_id(imdb),
         identifiers.number_id(cells.get("tmdb", "")),
         identifiers.number_id(cells.get("goodreads", "")),

@@ -94,11 +94,12 @@ def _rows(file: File, *needed: str) -> Iterator[tuple[int, dict[str, str]]]:
         role: at for role, names in _NAMES.items() if (at := layout.find(*names)) is not None
     }
     for line, cells in tables.read_rows(content, layout, file.name):
+        cells[columns["id"]] = identifiers.own_id(cells[columns["id"]])
         yield line, {role: cells[at] for role, at in columns.items()}
 
 
 def _item(cells: dict[str, str]) -> Item:
-    title, year = titles.split_year(" ".join(cells["title"].split()) or cells["id"])
+    title, year = titles.split_year(titles.tidy(cells["title"]) or cells["id"])
     # A book's brackets hold its series; a film's hold its other titles.
     book = bool(cells.get("authors"))
     title, aliases = (title, ()) if book else titles.split_aliases(title)
@@ -111,7 +112,7 @@ def _item(cells: dict[str, str]) -> Item:
         identifiers.year(cells["year"]) or year if "year" in cells else year,
         aliases,
         tuple([genre for genre in genres if genre and genre != "(no genres listed)"]),
-        tuple(filter(None, _GENRE_GAP.split(" ".join(cells["authors"].split())))) if book else (),
+        tuple(filter(None, _GENRE_GAP.split(titles.tidy(cells["authors"])))) if book else (),
         identifiers.number_id(cells.get("imdb", "")),
         identifiers.number_id(cells.get("tmdb", "")),
     )

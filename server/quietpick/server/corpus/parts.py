@@ -18,6 +18,7 @@ from quietpick.server.pool import Pool
 from quietpick.shared import tables
 from quietpick.shared.dates import LATEST, DateError, parse_dates
 from quietpick.shared.errors import UserError
+from quietpick.shared.identifiers import WHOLE_NUMBER
 
 MAX_ROW_BYTES = 2**20
 MAX_ID_BYTES = 1000
@@ -188,6 +189,12 @@ def _distinct(column: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
     return categories.to_series().str.strip_chars(), coded.to_physical().to_numpy()
 
 
+def _as_ids(texts: pl.Series) -> pl.Series:
+    texts = texts.str.strip_chars()
+    decimal = texts.str.contains_any([".0", ",0"]).any()
+    return texts.str.replace(WHOLE_NUMBER, "${1}") if decimal else texts
+
+
 def _parse(frame: pl.DataFrame, reading: Reading) -> Parsed:
     if frame["extra"].null_count() < len(frame):
         extra = frame["extra"].fill_null("").str.strip_chars() != ""
@@ -195,9 +202,10 @@ def _parse(frame: pl.DataFrame, reading: Reading) -> Parsed:
             raise _BadRow(extra, "")
     # A person's rows usually come together, so each run of them is trimmed and hashed once.
     runs = frame["person"].rle().struct.unnest()
-    names, lengths = runs["value"].fill_null("").str.strip_chars(), runs["len"].to_numpy()
+    names, lengths = _as_ids(runs["value"].fill_null("")), runs["len"].to_numpy()
     people = np.repeat(names.hash(0).to_numpy(), lengths)
     ids, items = _distinct(frame["item"])
+    ids = _as_ids(ids)
     no_person, no_item = np.repeat((names == "").to_numpy(), lengths), (ids == "").to_numpy()[items]
     ratings = _ratings(frame, reading)
     empty = no_person & no_item if ratings is None else np.isnan(ratings)

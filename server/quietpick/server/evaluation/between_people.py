@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, join
 from quietpick.server.evaluation.contenders import Answer, Contender, unrated
-from quietpick.server.evaluation.people import Case
+from quietpick.server.evaluation.people import Case, known_matrix
 from quietpick.server.model.baselines import Baselines
 from quietpick.server.model.blocks import Recipe, arrange
 from quietpick.server.model.measures import Gate
@@ -44,15 +44,13 @@ class Crowd:
         parts = (rows.ratings, rows.items.astype(np.int32), rows.starts.astype(np.int32))
         return cls(csr_array(parts, shape=(len(rows.people), len(corpus.ids))), corpus.scale)
 
+    def joined_by(self, cases: list[Case]) -> csr_array:
+        """Return the crowd's ratings, and then each case's known ones."""
+        return vstack([self.ratings, known_matrix(cases, self.ratings.shape[1])], format="csr")
+
     def similarities(self, pool: Pool, cases: list[Case], method: Method) -> csr_array:
         """Return each case's neighbours in the crowd."""
-        others, items = self.ratings.shape
-        starts = np.cumsum([0, *(len(case.known) for case in cases)])
-        values = np.concatenate([case.ratings for case in cases], dtype=np.float32)
-        known = csr_array(
-            (values, np.concatenate([case.known for case in cases]), starts), (len(cases), items)
-        )
-        both = vstack([self.ratings, known], format="csr")
+        others, both = self.ratings.shape[0], self.joined_by(cases)
         sizes, by_item = np.diff(both.indptr).astype(np.intp), both.tocsc()
         lengths = np.diff(by_item.indptr).astype(np.intp)
         lengths = lengths[lengths > 0]

@@ -14,7 +14,7 @@ from quietpick.server.model.baselines import Census, fit_baselines
 from quietpick.server.options import Method
 from quietpick.server.pool import Pool
 from quietpick.shared.catalogue import Item
-from quietpick.shared.model import Floats, Layer, Model, Rows, Settings
+from quietpick.shared.model import Floats, Layer, Model, Rows, popularity_of
 from quietpick.shared.release import read_release
 from quietpick.shared.scoring import Formula, Order, Profile
 
@@ -85,8 +85,11 @@ def biases(pool: Pool, corpus: Corpus, census: Census, floor: int) -> Contender:
     fit = fit_baselines(pool, corpus, census, known)
     nothing = Layer.rounded(np.zeros(items + 1, int), np.empty(0), np.empty(0))
     bias, flat = fit.bias.astype(np.float32), np.zeros(items, np.int8)
-    settings = Settings(fit.mean, fit.spread)
-    model = Model(corpus.scale, settings, bias, known.astype(np.uint8), flat, nothing, nothing)
+    settings, levels = (
+        fit.settings(census.raters[known]),
+        known * popularity_of(census.raters.clip(1)),
+    )
+    model = Model(corpus.scale, settings, bias, levels, flat, nothing, nothing)
     order = np.lexsort((-bias, ~known))
 
     def answer(case: Case) -> Answer:

@@ -13,7 +13,7 @@ from scipy.special import expit
 from scipy.stats import rankdata
 
 from quietpick.server.evaluation.contenders import Trial
-from quietpick.server.evaluation.people import Case
+from quietpick.server.evaluation.people import Case, known_matrix
 from quietpick.shared.model import TREND_STEPS, Floats, Layer, Rows
 
 GUESSES = 10
@@ -58,16 +58,14 @@ class Clues:
 
 def gather_clues(cases: list[Case], views: list[View]) -> list[Clues]:
     """Read one view alone, or an old and a new one with all that differs between them."""
-    shape = (len(cases), len(views[0].place))
-    starts = np.cumsum([0, *(len(case.known) for case in cases)])
-    items = np.concatenate([case.known for case in cases])
-    residuals = [views[0].trial.profile(case) for case in cases]
-    values = [
-        p.residuals[np.argsort(np.argsort(views[0].trial.rows[c.known]))]
-        for p, c in zip(residuals, cases, strict=True)
-    ]
-    ones = csr_array((np.ones(len(items)), items, starts), shape)
-    tastes = csr_array((np.concatenate(values), items, starts), shape)
+    items, trial = len(views[0].place), views[0].trial
+    tastes = known_matrix(cases, items)
+    ones = tastes.copy()
+    ones.data[:] = 1
+    # A profile sorts its ratings by row, so put its residuals back in the case's order.
+    tastes.data = np.concatenate(
+        [trial.profile(c).residuals[np.argsort(np.argsort(trial.rows[c.known]))] for c in cases]
+    )
     # One person moves the weights in a rare item's row most, so scale rows by their popularity.
     scaled = ones.multiply(1 + 2 ** (views[0].items[0] / 2) / 200).tocsr()
 
@@ -98,9 +96,7 @@ def gather_clues(cases: list[Case], views: list[View]) -> list[Clues]:
         alone = [np.vstack([s, *v.items, v.place]) for s, v in zip(seen, views, strict=True)]
         merit = 2 * np.maximum(seen[0][0], seen[-1][0]) - seen[0][0] + 1e-6 * views[-1].items[0]
         merit[case.known] = -np.inf
-        candidates = np.argsort(-merit, kind="stable")[
-            : min(_CANDIDATES, shape[1] - len(case.known))
-        ]
+        candidates = np.argsort(-merit, kind="stable")[: min(_CANDIDATES, items - len(case.known))]
         chosen = np.concatenate([candidates, case.known])
         features = [part for a in alone for part in (a[:, chosen], _root(a[:, chosen]))]
         if shifts:

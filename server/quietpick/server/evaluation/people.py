@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, join
@@ -27,6 +28,14 @@ class Case:
     times: Floats | None
     hidden: Rows
     actual: Floats
+
+
+def known_matrix(cases: list[Case], items: int) -> csr_array:
+    """Return the known ratings, with a row for each case."""
+    starts = np.cumsum([0, *(len(case.known) for case in cases)])
+    ratings = np.concatenate([case.ratings for case in cases], dtype=np.float32)
+    columns = np.concatenate([case.known for case in cases])
+    return csr_array((ratings, columns, starts), (len(cases), items))
 
 
 def everyone(corpus: Corpus) -> tuple[People, Rows]:

@@ -1,6 +1,6 @@
 """What is known of each item alone: its raters, its bias and its trend."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,11 @@ from quietpick.server.corpus.shards import Shard, ranks_within
 from quietpick.server.model.compiling import compiled
 from quietpick.server.model.protection import ITEM_UNITS, Noise
 from quietpick.server.pool import Pool
-from quietpick.shared.model import Floats, Settings
+from quietpick.shared.model import Floats, Settings, popularity_of
 
 _ROUNDS = 5
+_RARE = 2.0  # raters of a typical item under the floor
+_FEW_ITEMS = 50  # fewer than this say little about a line through their biases
 _SHRINKAGE = Settings.bias_shrinkage
 
 
@@ -29,11 +31,24 @@ class Census:
 
 @dataclass(frozen=True)
 class Baselines:
-    """A rating is about mean + the item's bias + the person's, give or take `spread`."""
+    """A rating is about mean + the item's bias + the person's, give or take `spread`.
+
+    `line` gives the bias to expect of an item from the log of its number of raters.
+    """
 
     mean: float
     bias: Floats
     spread: float
+    line: tuple[float, ...] = (0.0, 0.0)
+
+    def expected(self, raters: Any) -> Any:
+        return self.line[0] + self.line[1] * np.log(raters)
+
+    def settings(self, raters: NDArray[Any]) -> Settings:
+        """Return the scoring's settings, given the raters of the items over the floor."""
+        usual = np.average(popularity_of(raters), weights=raters) if len(raters) else 0
+        numbers = (self.mean, self.spread, self.expected(_RARE), round(usual, 1))
+        return Settings(*(float(f"{number:.7g}") for number in numbers))
 
     def residuals(self, shard: Shard) -> NDArray[np.float32]:
         return _residuals(shard.lengths, shard.items, shard.ratings, self.mean, self.bias)[0]
@@ -54,15 +69,24 @@ def _count(shard: Shard, items: int) -> tuple[int, NDArray[np.intp], float, floa
 def fit_baselines(
     pool: Pool, corpus: Corpus, census: Census, known: NDArray[np.bool_]
 ) -> Baselines:
-    """Fit the people's and the items' biases by turns. An item that is not `known` has none."""
-    ratings = census.raters.sum()
+    """Fit the people's and the items' biases by turns.
+
+    An item's bias is drawn towards that of items as popular, and one not `known` has only that.
+    """
+    raters, ratings = census.raters, census.raters.sum()
+    logs, trust = np.log(np.maximum(raters, 1)), raters / (raters + _SHRINKAGE)
+    centre = np.average(logs, weights=trust)
     fit = Baselines(census.total / ratings, np.zeros(len(known)), 0.0)
     for _ in range(_ROUNDS):
         parts = pool.each("Fitting baselines", _errors, corpus.shards, fit)
         sums, squares = (sum(column) for column in zip(*parts, strict=True))
-        bias = known * (sums + census.raters * fit.bias) / (census.raters + _SHRINKAGE)
+        own = sums / np.maximum(raters, 1) + fit.bias
+        slope = trust * (logs - centre) @ own / (trust @ (logs - centre) ** 2 + _FEW_ITEMS)
+        line = (float(trust @ own / (trust.sum() + _FEW_ITEMS) - slope * centre), float(slope))
         spread = float(np.sqrt(squares / ratings))
-        fit = Baselines(fit.mean, bias, spread if spread > 1e-6 * abs(fit.mean) else 0.0)
+        fit = Baselines(fit.mean, own, spread if spread > 1e-6 * abs(fit.mean) else 0.0, line)
+        bias = trust * own + (1 - trust) * fit.expected(np.maximum(raters, 1))
+        fit = replace(fit, bias=np.where(known, bias, fit.expected(_RARE)))
     return fit
 
 
@@ -95,13 +119,15 @@ def _residuals(
 
 
 def blur_baselines(fit: Baselines, census: Census, raters: Floats, noise: Noise) -> Baselines:
-    """Add noise to all three, and shrink a bias further the more of it is noise."""
-    mean, spread = fit.spread * noise.for_items("overall", 2) / (census.people + _SHRINKAGE)
-    sums = fit.bias * (census.raters + _SHRINKAGE) + fit.spread * noise.for_items(
-        "bias", len(raters)
+    """Add noise to every number, and draw a bias further in the more of it is noise."""
+    mean, spread, *line = fit.spread * noise.for_items("overall", 4) / (census.people + _SHRINKAGE)
+    shown = Baselines(
+        fit.mean + mean, fit.bias, abs(fit.spread + spread), tuple(np.add(fit.line, line))
     )
-    bias = sums / (raters + _SHRINKAGE * (1 + ITEM_UNITS**2 / raters))
-    return Baselines(fit.mean + mean, bias, abs(fit.spread + spread))
+    excess = (fit.bias - fit.expected(np.maximum(census.raters, 1))) * (census.raters + _SHRINKAGE)
+    excess += fit.spread * noise.for_items("bias", len(raters))
+    shrinkage = _SHRINKAGE * (1 + ITEM_UNITS**2 / raters)
+    return replace(shown, bias=shown.expected(raters) + excess / (raters + shrinkage))
 
 
 def fit_trend(pool: Pool, corpus: Corpus, raters: Floats, noise: Noise | None) -> Floats:

@@ -109,7 +109,7 @@ def _stack(*arrays: NDArray[np.float32]) -> NDArray[np.float32]:
 def _encode(shard: Shard, recipe: Recipe, edges: list[int]) -> list[Any]:
     """Return the shard's piece of each block, and last its people's weight in each lane."""
     values, means = _values(shard, recipe)
-    weights = _weights(shard.lengths, means, recipe)
+    weights = _weights(shard, values, means, recipe)
     columns, owners = recipe.numbers.take(shard.items), shard.owners
     if recipe.sessions and shard.times is not None:
         places, sessions = _sessions(owners, shard.times)
@@ -152,17 +152,24 @@ def _values(shard: Shard, recipe: Recipe) -> tuple[NDArray[np.float32], NDArray[
     return values, means
 
 
-def _weights(lengths: Rows, means: NDArray[np.float64], recipe: Recipe) -> NDArray[np.float32]:
-    count = np.ones(len(lengths))
+def _weights(
+    shard: Shard, values: NDArray[np.float32], means: NDArray[np.float64], recipe: Recipe
+) -> NDArray[np.float32]:
+    """Return each person's weight in each lane."""
+    lengths, count = shard.lengths, np.ones(len(shard.lengths))
     if recipe.protected:
         # A guesser sums evidence over a person's ratings, so its weight grows as their root.
         count = np.minimum(count, np.sqrt(FULL_WEIGHT / lengths))
-    rarity = np.log(len(recipe.numbers) / lengths) ** recipe.method.inverse_frequency
+    emphasis = np.log(len(recipe.numbers) / lengths) ** recipe.method.inverse_frequency
     if recipe.protected and recipe.method.inverse_frequency:
-        rarity = rarity / max(np.log(len(recipe.numbers)), 1)
+        emphasis = emphasis / max(np.log(len(recipe.numbers)), 1)
+    if recipe.method.similarity is Similarity.DEFAULT and recipe.baselines.spread:
+        # Someone who uses the whole scale should not count for more than someone who hedges.
+        squares = np.add.reduceat(np.square(values), shard.starts[:-1]) / recipe.baselines.spread**2
+        emphasis = (lengths + 10) / (squares + 10)
     table = {
         "count": count,
-        "weight": count * rarity,
+        "weight": count * emphasis,
         "vote": count * means,
         "vote squared": count * means**2,
         "ridge": count if recipe.protected else np.minimum((FULL_WEIGHT / lengths) ** 0.25, 1.25),

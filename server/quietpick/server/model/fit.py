@@ -1,6 +1,6 @@
 """Fitting a method to a corpus: the steps of a build, in order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -71,7 +71,7 @@ def fit(pool: Pool, corpus: Corpus, method: Method, secret: bytes | None) -> Fit
         recipe = Recipe(method, corpus.scale, exact, numbers, bool(noise), sessions)
         with threadpool_limits(1):  # the pool's tasks fill the cores already
             taste, affinity = _weights(pool, corpus, recipe, gate, census, items, raters[items])
-    shown = Baselines(shown.mean, shown.bias[items], shown.spread)
+    shown = replace(shown, bias=shown.bias[items])
     return Fit(census, items, raters[items], shown, trend[items], taste, affinity)
 
 
@@ -111,7 +111,7 @@ def _weights(
     pull = np.power(raters / 100, -0.25 if gate.noise else -0.1, dtype=np.float32)
     best = Best(pull, method.neighbours or AFFINITY_NEIGHBOURS)
     affinity = ridge.fit_ridge(pool, matrix, head, penalty, gate, best, entries)
-    affinity.data *= np.repeat(np.float32((raters / 100) ** -0.1), np.diff(affinity.indptr))
+    affinity.data *= np.repeat(pull, np.diff(affinity.indptr))
     if kind is Similarity.DEFAULT:
         return entries[0].best.matrix(), affinity
     affinity.data *= np.abs(affinity.data) >= method.threshold

@@ -131,6 +131,8 @@ class Measure:
             more, clear = (1.5, 1.0) if method.similarity.learns else (1.0, SIGNIFICANCE)
             weights = gate.blurred("similarity", rows, columns, weights, more * influence, clear)
         np.clip(weights, -1 if method.negative else 0, 1, out=weights)
+        if method.similarity is Similarity.DEFAULT:  # favour items that share their audience
+            weights *= 2 * (counts * self.rarity[rows] * self.rarity[columns]).clip(0, 1) ** 0.6
         if self.shrinkage:
             weights *= counts / (counts + np.float32(self.shrinkage))
         if method.threshold:

@@ -18,7 +18,7 @@ from quietpick.server.corpus.shards import Shard
 from quietpick.server.options import Method
 from quietpick.server.pool import Pool
 
-ITEM_FLOOR = 12
+ITEM_FLOOR = 10
 PAIR_FLOOR = 8
 ITEM_UNITS = 4.0
 """The noise on a count, a bias or a trend."""

@@ -30,7 +30,7 @@ from quietpick.shared.errors import UserError
 from quietpick.shared.model import Floats, Rows
 
 _OPERATIONS = 1.2e12  # the budget for inverting the head and regressing the tail on it
-_TAIL_TRUST = 0.7  # tail items overlap in ways that we ignore, so each says a little less
+_TAIL_TRUST = 0.6  # tail items overlap in ways that we ignore, so each says a little less
 _NEGLIGIBLE = 0.1  # co-raters
 _ROWS_AT_ONCE = 64
 
@@ -99,7 +99,7 @@ def fit_ridge(
         explained = _tail(pool, matrix, heads, tails, pool.share(inverse), judge, best, also)
         left = np.maximum(own - explained, 0)
         diagonal[head:] = _TAIL_TRUST / (left[head:] + penalty)
-        shares = np.sqrt(_TAIL_TRUST * left / np.maximum(own, 1e-9), dtype=np.float32)
+        shares = np.sqrt(left / np.maximum(own, 1e-9), dtype=np.float32)
         within = Entry(pool.share(_Judge(gate, shares)), best)
         sweep.sweep(pool, matrix, tails, tails, [*also, within], gate.least)
     weights = best.matrix()

@@ -1,0 +1,162 @@
+"""Our default beside Surprise, implicit and dense EASE, on the same people and the same measures.
+
+    python -m benchmarks.accuracy CORPUS... [--splits N] [--no-surprise]
+
+Each peer is shown at the best of its grid, chosen on the test people, which flatters it. Peers
+that need a person's row are also trained on the held-out people's known ratings.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import surprise
+from implicit.cpu.als import AlternatingLeastSquares
+from implicit.nearest_neighbours import BM25Recommender, CosineRecommender
+from scipy import linalg, sparse
+
+from quietpick.server.build import load
+from quietpick.server.evaluation.between_people import Crowd
+from quietpick.server.evaluation.contenders import Answer, unrated
+from quietpick.server.evaluation.evaluate import Evaluation
+from quietpick.server.evaluation.metrics import Scores, score
+from quietpick.server.evaluation.people import Case
+from quietpick.server.options import Method, Reading
+from quietpick.server.pool import local_pool
+from quietpick.shared.model import Scale
+
+Runs = Iterator[tuple[str, str, list[Answer]]]
+"""A peer's name, its settings, and its answers."""
+
+
+def by_surprise(ratings: sparse.csr_array, cases: list[Case], scale: Scale) -> Runs:
+    cells, first = ratings.tocoo(), ratings.shape[0] - len(cases)
+    frame = pd.DataFrame({"person": cells.row, "item": cells.col, "rating": cells.data})
+    reader = surprise.Reader(rating_scale=(scale.low, scale.high))
+    training = surprise.Dataset.load_from_df(frame, reader).build_full_trainset()
+
+    def answers(model: Any) -> list[Answer]:
+        return [
+            Answer(case.hidden[:0], np.array([model.predict(p, i).est for i in case.hidden]))
+            for p, case in enumerate(cases, first)
+        ]
+
+    for shrinkage in (100, 400):
+        options = {"name": "pearson_baseline", "user_based": False, "shrinkage": shrinkage}
+        biases = {"reg_i": 5, "reg_u": 5}
+        model = surprise.KNNBaseline(sim_options=options, bsl_options=biases, verbose=False)
+        model.fit(training)
+        for model.k in (20, 40, 80):
+            yield "Surprise KNNBaseline", f"shrinkage {shrinkage}, k {model.k}", answers(model)
+    for epochs, rate, penalty in (
+        (20, 0.005, 0.02),
+        (40, 0.01, 0.1),
+        (60, 0.005, 0.08),
+        (30, 0.005, 0.2),
+    ):
+        model = surprise.SVD(100, epochs, lr_all=rate, reg_all=penalty, random_state=0)
+        yield "Surprise SVD", f"{epochs} epochs, penalty {penalty}", answers(model.fit(training))
+    for penalty in (0.02, 0.1):
+        model = surprise.SVDpp(reg_all=penalty, random_state=0, cache_ratings=True)
+        yield "Surprise SVD++", f"penalty {penalty}", answers(model.fit(training))
+
+
+def ranked(scores: Callable[[int], Any], cases: list[Case], raters: Any) -> list[Answer]:
+    """Rank by a peer's scores. As in our release, an item needs five raters."""
+    return [
+        Answer(unrated(np.argsort(np.where(raters >= 5, -scores(n), np.inf)), case), None)
+        for n, case in enumerate(cases)
+    ]
+
+
+def by_implicit(matrix: sparse.csr_matrix, cases: list[Case], raters: Any) -> Runs:
+    mine = matrix[-len(cases) :]
+    for name, kind in (("implicit cosine", CosineRecommender), ("implicit BM25", BM25Recommender)):
+        for k in (20, 100, 400):
+            model = kind(K=k)
+            model.fit(matrix[: -len(cases)].astype(float), show_progress=False)
+            scores = (mine @ model.similarity).toarray()
+            yield name, f"k {k}", ranked(scores.__getitem__, cases, raters)
+    for factors, alpha, penalty in ((16, 2, 10), (64, 2, 10), (64, 5, 50), (128, 5, 50)):
+        model = AlternatingLeastSquares(factors, penalty, alpha, iterations=10, random_state=0)
+        model.fit(matrix, show_progress=False)
+        scores = model.user_factors[-len(cases) :] @ model.item_factors.T
+        settings = f"{factors} factors, alpha {alpha}"
+        yield "implicit ALS", settings, ranked(scores.__getitem__, cases, raters)
+
+
+def by_ease(matrix: sparse.csr_matrix, cases: list[Case], raters: Any) -> Runs:
+    kept = np.flatnonzero(raters >= 5)
+    others, mine = matrix[: -len(cases), kept], matrix[-len(cases) :, kept]
+    gram = (others.T @ others).toarray()
+    for penalty in (50, 100, 300, 1000):
+        inverse = linalg.inv(gram + penalty * np.eye(len(kept), dtype="f4"), assume_a="pos")
+        scores = np.zeros((len(cases), len(raters)))
+        scores[:, kept] = -(mine @ inverse) / np.diag(inverse)
+        yield "dense EASE", f"penalty {penalty}", ranked(scores.__getitem__, cases, raters)
+
+
+def peers(evaluation: Evaluation, cases: list[Case], with_surprise: bool) -> Runs:
+    scale, raters = evaluation.corpus.scale, evaluation.census.raters
+    ratings = Crowd.of(evaluation.training()).joined_by(cases)
+    if with_surprise:
+        yield from by_surprise(ratings, cases, scale)
+    for kind, cells in (
+        ("ratings", ratings.data == ratings.data),
+        ("likes", ratings.data >= scale.like),
+    ):
+        parts = (cells.astype("f4"), ratings.indices.astype("i4"), ratings.indptr.astype("i4"))
+        matrix = sparse.csr_matrix(parts, ratings.shape)
+        matrix.eliminate_zeros()
+        for peer in (by_implicit, by_ease):
+            for name, settings, answers in peer(matrix, cases, raters):
+                yield f"{name} on {kind}", settings, answers
+
+
+def compare(path: Path, splits: int, with_surprise: bool) -> None:
+    found: dict[tuple[str, str, str], list[Scores]] = defaultdict(list)
+    with local_pool() as pool:
+        corpus, _ = load(pool, path, None, Reading())
+        for seed in range(splits):
+            evaluation = Evaluation(pool, corpus, ("random", "latest"), 2000, seed)
+            raters = evaluation.census.raters
+            for name, head in (
+                ("quietpick", None),
+                ("quarter head", int((raters >= 5).sum()) // 4),
+            ):
+                for result in evaluation.method(Method(head=head), None):
+                    found[result.protocol, name, ""].append(result.scores)
+            for protocol, cases in evaluation.cases.items():
+                for name, settings, answers in peers(evaluation, cases, with_surprise):
+                    found[protocol, name, settings].append(
+                        score(cases, answers, corpus.scale.like, raters)
+                    )
+    for protocol in evaluation.cases:
+        for measure, best in (("rmse", min), ("ndcg", max)):
+            grids = defaultdict(list)
+            for (own, name, settings), runs in found.items():
+                if own == protocol and getattr(runs[0], measure):
+                    grids[name].append(
+                        (np.mean([getattr(r, measure).value for r in runs]), settings)
+                    )
+            print(f"\n{path.name}, {protocol}, {measure.upper()}", flush=True)
+            for name, grid in grids.items():
+                value, settings = best(grid)
+                print(
+                    f"  {name:28} {value:.4f}  ours / this "
+                    f"{grids['quietpick'][0][0] / value:.3f}  {settings}"
+                )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path, nargs="+")
+    parser.add_argument("--splits", type=int, default=1)
+    parser.add_argument("--no-surprise", action="store_true")
+    arguments = parser.parse_args()
+    for each in arguments.corpora:
+        compare(each, arguments.splits, not arguments.no_surprise)
