@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from functools import lru_cache
+from itertools import chain, repeat
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ Ratings = Mapping[str, float]
 Times = Mapping[str, float | None]
 
 _REASONS = 3
+_ORDERS, _FORMULAS = tuple(Order), tuple(Formula)
 
 
 class Reason(NamedTuple):
@@ -29,7 +31,7 @@ class Reason(NamedTuple):
     weight: float
 
 
-@dataclass(frozen=True)
+@dataclass
 class Pick:
     """`predicted` is None if the release was built without ratings.
 
@@ -86,7 +88,10 @@ class Recommender:
         self.release = release
         self.scale = release.model.scale
         self._catalogue = release.catalogue
-        self._ids, self._titles = (release.catalogue.columns[c] for c in ("item_id", "title"))
+        ids, titles = (release.catalogue.columns[name] for name in ("item_id", "title"))
+        self._name = lru_cache(2**14)(
+            lambda row: (ids[row], titles[row], release.catalogue.year(row))
+        )
         self._predicts = release.model.feedback == "ratings"
 
     @classmethod
@@ -130,7 +135,7 @@ class Recommender:
         order: str = Order.SCORE,
     ) -> list[Pick]:
         """Recommend for several people at once. `predicted` is the lowest of theirs."""
-        if n < 0 or not people or order not in list(Order):
+        if n < 0 or not people or order not in _ORDERS:
             raise UserError(
                 'Give someone\'s ratings, an n from 0 up, and order "score" or "predicted".'
             )
@@ -193,14 +198,17 @@ class Recommender:
         profile, row = self.profile(ratings, rated_at, formula), self._row(item_id)
         rows, parts = np.array([row]), profile.terms(row)
         terms = [
-            Term(self._ids[other], self._titles[other], ratings[self._ids[other]], weight, pull)
-            for other, weight, pull in zip(*(part.tolist() for part in parts[1:]), strict=True)
+            Term(key, title, ratings[key], weight, pull)
+            for (key, title, _), weight, pull in zip(
+                map(self._name, parts.rows.tolist()),
+                parts.weights.tolist(),
+                parts.pulls.tolist(),
+                strict=True,
+            )
         ]
         predicted = profile.predict(rows)
         return Explanation(
-            item_id,
-            self._titles[row],
-            self._catalogue.year(row),
+            *self._name(row),
             float(predicted[0]) if self._predicts else None,
             parts.baseline,
             terms,
@@ -217,7 +225,7 @@ class Recommender:
         self, ratings: Ratings, rated_at: Times | None = None, formula: str = Formula.BASELINE
     ) -> Profile:
         """Check ratings and prepare them for scoring. No error quotes a rating."""
-        if formula not in list(Formula):
+        if formula not in _FORMULAS:
             raise UserError('The formula is "baseline" or "plain".')
         rows = self._rows(ratings)
         try:
@@ -235,7 +243,7 @@ class Recommender:
     def _rows(self, item_ids: Iterable[str]) -> Rows:
         ids = list(item_ids)
         rows = np.fromiter(map(self._catalogue.rows.get, ids, repeat(-1)), np.intp, len(ids))
-        odd = [at for at in np.flatnonzero(rows < 0) if not isinstance(ids[at], str)]
+        odd = [at for at in (rows < 0).nonzero()[0] if not isinstance(ids[at], str)]
         if odd or isinstance(item_ids, str):
             raise UserError('Item ids are strings, in a list or as keys: write "318", not 318.')
         return rows
@@ -245,8 +253,8 @@ class Recommender:
             raise UserError("This release has no item with that id. Ids are strings; check it.")
         return self._catalogue.rows[item_id]
 
-    def _reasons(self, votes: list[tuple[int, float]]) -> list[Reason]:
-        return [Reason(self._ids[row], self._titles[row], weight) for row, weight in votes]
+    def _reasons(self, votes: Iterable[tuple[int, float]]) -> list[Reason]:
+        return [Reason(*self._name(row)[:2], weight) for row, weight in votes]
 
     def _picks(self, ranking: Ranking, profiles: list[Profile]) -> list[Pick]:
         most = max(_REASONS // len(profiles), 1)
@@ -254,13 +262,11 @@ class Recommender:
         columns = (ranking.rows.tolist(), ranking.predicted.tolist(), ranking.scores.tolist())
         return [
             Pick(
-                self._ids[row],
-                self._titles[row],
-                self._catalogue.year(row),
+                *self._name(row),
                 predicted if self._predicts else None,
                 score,
                 evidence.value,
-                self._reasons(list(dict(v for own in each for v in own).items())) if score else [],
+                self._reasons(dict(chain(*each)).items()) if score else [],
             )
             for row, predicted, score, evidence, each in zip(
                 *columns, ranking.evidence, votes, strict=True

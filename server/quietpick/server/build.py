@@ -33,7 +33,15 @@ def load(
         files = locate(source, items, Path(scratch))
         pool.check_paths([file.path for file in files.ratings])
         listed = pool.aside(read_items, files.items, files.links)
+        pool.aside(_warm_up)
         return read_corpus(pool, files.ratings, reading), listed.result()
+
+
+def _warm_up() -> None:
+    """Load numba, which takes half a second, while polars reads."""
+    from quietpick.server.model import fit
+
+    fit.warm_up()
 
 
 def build(

@@ -34,7 +34,7 @@ class Pool:
     def __init__(self, workers: int, report: Report) -> None:
         self.workers = workers
         self.report = report
-        self.lookahead = 2 * workers
+        self.lookahead = 4 * workers
         self._threads = ThreadPoolExecutor(workers)
 
     def submit(self, function: Callable[..., T], *args: Any) -> Remote[T]:

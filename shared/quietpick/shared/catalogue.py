@@ -35,6 +35,7 @@ class Column:
 
     def __init__(self, data: NDArray[np.uint8]) -> None:
         self.data = data
+        self._bytes = data.data
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Column":
@@ -42,12 +43,11 @@ class Column:
         return cls(np.frombuffer(joined.encode(), np.uint8))
 
     @cached_property
-    def _ends(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self.data == 0)
+    def _ends(self) -> Sequence[int]:
+        return np.append(-1, np.flatnonzero(self.data == 0)).data
 
     def __getitem__(self, row: int) -> str:
-        start = self._ends[row - 1] + 1 if row else 0
-        return self.data[start : self._ends[row]].tobytes().decode()
+        return str(self._bytes[self._ends[row] + 1 : self._ends[row + 1]], "utf-8")
 
     def tolist(self) -> list[str]:
         return self.data.tobytes().decode().split("\0")[:-1]

@@ -142,14 +142,20 @@ class Layer:
 
     def take(self, rows: Rows) -> tuple[Rows, Rows, NDArray[Any]]:
         """Return the length of each of `rows`, then their columns and whole weights, end to end."""
-        first, last = self.starts[rows], self.starts[rows + 1]
-        spans = list(map(slice, first.tolist(), last.tolist()))
-        # Joining slices as bytes is several times as quick as indexing with an array.
-        columns, weights = (
-            np.frombuffer(b"".join(map(part.data.__getitem__, spans)), part.dtype)
-            for part in (self.columns, self.weights)
-        )
-        return (last - first).astype(np.intp), columns.astype(np.intp), weights
+        first = self.starts.take(rows).astype(np.intp)
+        lengths = self.starts.take(rows + 1) - first
+        total, width = int(lengths.sum()), int(lengths.max(initial=0))
+        if 0 < total == width * len(rows):  # rows of one length can be copied whole
+            shape = (len(self.columns) - width + 1, width)
+            columns, weights = (
+                np.ndarray(shape, part.dtype, part, strides=part.strides * 2)[first].ravel()
+                for part in (self.columns, self.weights)
+            )
+        else:
+            places = np.repeat(first - lengths.cumsum() + lengths, lengths)
+            places += np.arange(total)
+            columns, weights = self.columns.take(places), self.weights.take(places)
+        return lengths, columns.astype(np.intp), weights
 
 
 def popularity_of(raters: NDArray[Any]) -> NDArray[np.uint8]:

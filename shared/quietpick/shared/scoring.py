@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from quietpick.shared.model import TREND_STEPS, Floats, Model, Rows, Settings
 
+_MARGIN = 10  # so many candidates for each pick nearly always settle the list at the first try
 _CHUNK = 2048  # rows of a layer read at once, which bounds the memory for any profile
 
 
@@ -67,7 +68,7 @@ class Profile:
     ) -> None:
         settings = model.settings
         # A fixed order of summation gives the same picks however the ratings were listed.
-        order = np.argsort(rows)
+        order = rows.argsort()
         self.model, self.formula = model, formula
         self.rows, self.ratings = rows[order], ratings[order]
         traits = model.traits.take(self.rows, axis=0)
@@ -113,12 +114,12 @@ class Profile:
         model, plain = self.model, self.formula is Formula.PLAIN
         lengths, columns, whole = model.taste.take(targets)
         places = self._places.take(columns)
-        found = np.flatnonzero(places >= 0)
-        owners, places = np.searchsorted(np.cumsum(lengths), found, "right"), places[found]
+        found = (places >= 0).nonzero()[0]
+        owners, places = lengths.cumsum().searchsorted(found, "right"), places[found]
         weights = whole[found] * model.taste.units[targets].astype(float)[owners]
         totals = np.bincount(owners, np.abs(weights), len(targets))
         traits = model.traits.take(targets, axis=0)
-        baselines = traits[:, 0] + (traits[:, 1:] * self.leanings).sum(axis=1)
+        baselines = traits[:, 0] + np.einsum("ij,j->i", traits[:, 1:], self.leanings)
         if plain:
             # Without a rated neighbour the plain equation is 0 / 0, and the baseline stands in.
             baselines[totals > 0] = 0
@@ -134,9 +135,9 @@ class Profile:
         voting = self.strengths > 0
         rows, layer = self.rows[voting], self.model.affinity
         lengths, columns, whole = layer.take(rows)
-        votes: Floats = np.repeat(self.strengths[voting] * layer.units[rows], lengths)
+        votes: Floats = (self.strengths[voting] * layer.units[rows]).repeat(lengths)
         votes *= whole
-        return rows, np.cumsum(lengths), columns, votes
+        return rows, lengths.cumsum(), columns, votes
 
     @cached_property
     def affinity(self) -> Floats:
@@ -149,13 +150,14 @@ class Profile:
         rows, ends, columns, votes = self._votes
         wanted = np.zeros(len(self.model.bias), bool)
         wanted[targets] = True
-        found = np.flatnonzero(wanted.take(columns))
+        found = wanted.take(columns).nonzero()[0]
         found = found[votes[found] > 0]
         found = found[np.lexsort((-votes[found], columns[found]))]
         pointed = columns[found]
-        firsts = np.searchsorted(pointed, targets)
-        lasts = np.minimum(np.searchsorted(pointed, targets, "right"), firsts + most)
-        voters, sizes = rows[np.searchsorted(ends, found, "right")], votes[found]
+        firsts = pointed.searchsorted(targets)
+        lasts = np.minimum(pointed.searchsorted(targets, "right"), firsts + most)
+        voters = rows[ends.searchsorted(found, "right")]
+        sizes = votes[found]
         return [
             list(zip(voters[first:last].tolist(), sizes[first:last].tolist(), strict=True))
             for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)
@@ -216,16 +218,25 @@ class Profile:
         A chance is at most 1, so an item whose affinity is under the n-th best score found so
         far cannot make the list, and needs no prediction.
         """
-        rows = np.flatnonzero((self.affinity > 0) & free)
-        affinity = self.affinity[rows] * self.trend(rows)
-        if 0 < n < len(rows):
-            first = np.flatnonzero(affinity >= np.partition(affinity, -n)[-n])
-            bar = (affinity[first] * self.chance(self.predict(rows[first]))).min()
-            close = np.flatnonzero(affinity >= bar)
-            rows, affinity = rows[close], affinity[close]
-        predicted = self.predict(rows)
-        best = np.argsort(-affinity * self.chance(predicted), kind="stable")[:n]
-        return rows[best], predicted[best]
+        rows = ((self.affinity > 0) & free).nonzero()[0]
+        affinity = self.affinity.take(rows)
+        if self.dated:
+            affinity *= self.trend(rows)
+        bar = (
+            np.partition(affinity, -_MARGIN * n)[-_MARGIN * n] if 0 < _MARGIN * n < len(rows) else 0
+        )
+        chosen = (affinity >= bar).nonzero()[0]
+        predicted = self.predict(rows[chosen])
+        scores = affinity[chosen] * self.chance(predicted)
+        if bar and (least := np.partition(scores, -n)[-n]) < bar:
+            more = ((affinity >= least) & (affinity < bar)).nonzero()[0]
+            chosen, predicted = (
+                np.append(chosen, more),
+                np.append(predicted, self.predict(rows[more])),
+            )
+            scores = affinity[chosen] * self.chance(predicted)
+        best = np.lexsort((chosen, -scores))[:n]
+        return rows[chosen[best]], predicted[best]
 
     def _best_of_rest(self, n: int, free: NDArray[np.bool_], order: Order) -> tuple[Rows, Floats]:
         """Order by prediction, or by how many people like an item when nothing is personal."""

@@ -1,5 +1,7 @@
 """How both programs meet the terminal: text stays text, and failures reveal no data."""
 
+import atexit
+import gc
 import io
 import re
 import sys
@@ -23,6 +25,10 @@ def say(message: str) -> None:
 
 def run(command: Callable[[], object]) -> None:
     """Run a program's commands, and turn any failure into a message and an exit code."""
+    # Searching freshly imported libraries for garbage would take a fifth of a short command.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -65,4 +65,5 @@ def make_app(only: str = "") -> typer.Typer:
 
 def main() -> None:
     os.umask(0o077)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we need no threads, and they start slowly
     run(lambda: make_app("".join(sys.argv[1:2]))(prog_name="quietpick"))

@@ -1,5 +1,7 @@
 """The `quietpick-server` command. Each command imports its libraries only when it runs."""
 
+import sys
+
 import typer
 
 from quietpick.server.cli import build, demo, measure, site
@@ -51,4 +53,5 @@ def _dispatch() -> None:
 
 
 def main() -> None:
+    sys.setswitchinterval(0.0005)  # a task's short turns in Python should not wait 5 ms each
     run(_dispatch)

@@ -185,7 +185,9 @@ def parse(part: Part, reading: Reading) -> Parsed:
 def _distinct(column: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
     """Return a column's distinct texts, trimmed, and each row's place among them."""
     categories = pl.Categories.random()
-    coded = column.fill_null("").cast(pl.Categorical(categories))
+    coded = (column.fill_null("") if column.null_count() else column).cast(
+        pl.Categorical(categories)
+    )
     return categories.to_series().str.strip_chars(), coded.to_physical().to_numpy()
 
 
@@ -206,7 +208,8 @@ def _parse(frame: pl.DataFrame, reading: Reading) -> Parsed:
     people = np.repeat(names.hash(0).to_numpy(), lengths)
     ids, items = _distinct(frame["item"])
     ids = _as_ids(ids)
-    no_person, no_item = np.repeat((names == "").to_numpy(), lengths), (ids == "").to_numpy()[items]
+    no_person = np.repeat((names == "").to_numpy(), lengths)
+    no_item = (ids == "").to_numpy().take(items)
     ratings = _ratings(frame, reading)
     empty = no_person & no_item if ratings is None else np.isnan(ratings)
     if (bad := (no_person | no_item) & ~empty).any():
@@ -241,7 +244,7 @@ def _ratings(frame: pl.DataFrame, reading: Reading) -> NDArray[np.float32] | Non
         bad = np.isin(places, list(problems))
         at = int(places[bad][0])
         raise _BadRow(bad, f"the {role} {texts[at][:40]!r} {problems[at]}")
-    return values[places]
+    return values.take(places)
 
 
 def _times(column: pl.Series, reading: Reading) -> NDArray[Any]:

@@ -56,8 +56,8 @@ class Shard:
     def keep(
         self, places: NDArray[Any], people: NDArray[np.uint64], lengths: NDArray[np.intp]
     ) -> "Shard":
-        times = None if self.times is None else self.times[places]
-        return Shard(people, lengths, self.items[places], self.ratings[places], times)
+        times = None if self.times is None else self.times.take(places)
+        return Shard(people, lengths, self.items.take(places), self.ratings.take(places), times)
 
 
 def deal(
@@ -98,7 +98,7 @@ def settle(feedback: str, *pieces: Shard) -> Shard:
     keys = np.repeat(owners << 32, rows.lengths)
     keys |= rows.items
     order = order_of(keys)
-    keys = keys[order]
+    keys = keys.take(order)
     rows = rows.keep(order, people, rows.lengths)
     if (keys[1:] == keys[:-1]).any():
         firsts = _firsts(keys)
@@ -134,7 +134,7 @@ def ranks_within(groups: NDArray[Any], values: NDArray[Any]) -> NDArray[np.float
         values = np.where(bits < 0, ~bits, bits | np.int32(-(2**31))).view(np.uint32)
     keys = groups.astype(np.int64) << 32 | values
     order = order_of(keys)
-    keys = keys[order]
+    keys = keys.take(order)
     ties, firsts = _firsts(keys), _firsts(keys >> 32)
     sizes = np.diff(ties, append=len(keys))
     ranks = np.empty(len(keys))

@@ -127,7 +127,9 @@ def _encode(shard: Shard, recipe: Recipe, edges: list[int]) -> list[Any]:
     for home in homes[edges[:-1]]:
         starts = np.searchsorted(keys, (home + np.arange(len(weights) + 1)) << 32)
         part = slice(starts[0], starts[-1])
-        pieces.append(_Piece(np.diff(starts), keys[part].astype(np.uint16), values[order[part]]))
+        pieces.append(
+            _Piece(np.diff(starts), keys[part].astype(np.uint16), values.take(order[part]))
+        )
     return [*pieces, weights]
 
 

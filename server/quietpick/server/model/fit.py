@@ -39,6 +39,11 @@ class Fit:
     affinity: csr_array
 
 
+def warm_up() -> None:
+    """Call one compiled function, after which the others load at once."""
+    Best(np.ones(3, np.float32), 1).matrix()
+
+
 def fit(pool: Pool, corpus: Corpus, method: Method, secret: bytes | None) -> Fit:
     """Fit `method`, with protection unless `secret` is None. This uses up `corpus.shards`."""
     method.check_publishable()

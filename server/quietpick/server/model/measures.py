@@ -120,8 +120,8 @@ class Measure:
             ab, a, b, n, aa, bb = sums.T[1:7]
             weights = _pearson(n, a, b, ab, aa, bb)
         else:
-            weights = self.reach.take(rows)
-            weights *= self.reach.take(columns)
+            weights = self.reach.take(rows, mode="clip")  # in that mode numpy skips a check
+            weights *= self.reach.take(columns, mode="clip")
             weights *= sums[:, 1]
         if gate.noise:
             whole = self.factors is None and not method.similarity.correlates
