@@ -46,16 +46,16 @@ def agreement(one: Path, other: Path) -> float:
 
 
 def print_work(client: Client) -> None:
-    """Print each kind of task's count, time and output, and the bytes moved between workers."""
+    """Print each kind of task's count and time, and the bytes moved between workers."""
     groups = client.run_on_scheduler(
         lambda dask_scheduler: {
-            name: (kind.state_counts["memory"], kind.all_durations["compute"], kind.nbytes_total)
+            name: (kind.state_counts["memory"], kind.all_durations["compute"])
             for name, kind in dask_scheduler.task_prefixes.items()
         }
     )
-    for name, (count, seconds, size) in groups.items():
+    for name, (count, seconds) in groups.items():
         if seconds > 0.1:
-            print(f"    {name:12} {count:5} tasks {seconds:6.1f} s {size / 1e6:7.0f} MB out")
+            print(f"    {name:12} {count:5} tasks {seconds:6.1f} s")
     moved = client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total)
     print(f"    {sum(moved.values()) / 1e6:,.0f} MB sent by the workers")
 

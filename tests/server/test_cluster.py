@@ -67,7 +67,7 @@ def agreement(one, other):
     "options", [["--public-data", "--head", 900], ["--public-data", "--similarity", "cosine"], []]
 )
 def test_a_cluster_builds_what_one_machine_builds(address, movielens, options, monkeypatch):
-    monkeypatch.setattr(pools._ClusterPool, "part_bytes", 2**18)
+    monkeypatch.setattr(pools, "_PART_BYTES", 2**18)
     ok(server("build", movielens, "--out", "local.qpk", *options))
     ok(server("build", movielens, "--out", "far.qpk", "--cluster", address, *options))
     assert agreement("local.qpk", "far.qpk") >= 0.99

@@ -20,6 +20,7 @@ from quietpick.shared.errors import UserError
 
 T = TypeVar("T")
 
+_PART_BYTES = 2**25
 _CONNECT_SECONDS = 10
 _DESERTED_SECONDS = 60
 # polars hashes the people, and a hash may change between its versions.
@@ -39,32 +40,67 @@ class _Call(Generic[T]):
 
 
 class _ClusterPool(Pool):
-    part_bytes = 2**24
-
     def __init__(self, client: Any, report: Report) -> None:
-        workers = client.scheduler_info(n_workers=-1)["workers"].values()
+        workers = _workers(client).values()
         super().__init__(cores(), report)
         self._client = client
+        self._given: dict[str, list[Any]] = {}
+        self._aim: list[str] = []
+        self._able: dict[str, int] = {}
+        self._found = 0.0
         self.lookahead = 3 * sum(worker["nthreads"] for worker in workers)
-        # A task holds two blocks, at 14 bytes a rating, and a worker needs room to fetch more.
+        # Building a block takes 20 bytes a rating, and a worker needs room to fetch more.
         memory = min((worker["memory_limit"] or 2**33) / worker["nthreads"] for worker in workers)
+        self.part_bytes = int(min(memory / 64, _PART_BYTES))
         self.block_ratings = int(min(memory / 200, 2**26))
 
     def submit(self, function: Callable[..., T], *args: Any) -> Remote[T]:
         needs = [arg for arg in args if isinstance(arg, Future)]
         key = f"{function.__name__.strip('_<>')}-{os.urandom(16).hex()}"
-        task: Remote[T] = self._client.submit(_Call(function, args), *needs, key=key, pure=False)
+        task: Remote[T] = self._client.submit(
+            _Call(function, args),
+            *needs,
+            key=key,
+            pure=False,
+            workers=self._aim or None,
+            allow_other_workers=bool(self._aim),
+        )
         return task
+
+    def draw(self, tasks: Iterator[Remote[T]]) -> Remote[T] | None:
+        """Aim new tasks at the least busy worker. Dask would leave them all beside their blocks."""
+        self._find_workers()
+        self._given = {w: [t for t in self._given.get(w, ()) if not t.done()] for w in self._able}
+        self._aim = sorted(self._given, key=lambda w: len(self._given[w]) / self._able[w])[:1]
+        try:
+            task = next(tasks, None)
+            if task and self._aim:
+                self._given[self._aim[0]].append(task)
+            return task
+        finally:
+            self._aim = []
 
     def fetch(self, task: Any) -> Any:
         last_seen = time.monotonic()
-        while time.monotonic() - last_seen < _DESERTED_SECONDS:
-            try:
-                return task.result(timeout=2)
-            except TimeoutError:
-                if self._client.nthreads():
-                    last_seen = time.monotonic()
-        raise UserError("The cluster has lost all of its workers. Start some, then build again.")
+        while not task.done():
+            time.sleep(0.005)
+            self._find_workers()
+            if self._able:
+                last_seen = time.monotonic()
+            elif time.monotonic() - last_seen > _DESERTED_SECONDS:
+                raise UserError(
+                    "Every worker is gone, or paused for lack of memory. Nothing was written. "
+                    "Start workers with 1 GiB or more for each thread, then build again."
+                )
+        return task.result()
+
+    def _find_workers(self) -> None:
+        """Note the threads of each running worker, at most once a second."""
+        if time.monotonic() - self._found > 1:
+            workers, self._found = _workers(self._client), time.monotonic()
+            self._able = {
+                w: it["nthreads"] for w, it in workers.items() if it["status"] == "running"
+            }
 
     def trim(self) -> None:
         """Workers look after their own memory."""
@@ -81,6 +117,10 @@ class _ClusterPool(Pool):
                     )
 
 
+def _workers(client: Any) -> dict[str, Any]:
+    return dict(client.sync(client.scheduler.identity, n_workers=-1)["workers"])
+
+
 def check_distributable(method: Method) -> None:
     if method.similarity is Similarity.PCA:
         raise UserError(
@@ -94,7 +134,7 @@ def cluster_pool(address: str, report: Report) -> Iterator[Pool]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="distributed")
     try:
-        client: Any = Client(address, timeout=_CONNECT_SECONDS, direct_to_workers=None)  # type: ignore[no-untyped-call]
+        client: Any = Client(address, timeout=_CONNECT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise UserError(
             f"Cannot reach a Dask scheduler at {address}: {error}\n"

@@ -68,10 +68,13 @@ class Pool:
         waiting = iter(tasks)
         for done in range(count):
             self.report(step, done / count)
-            while len(running) < self.lookahead and (task := next(waiting, None)) is not None:
+            while len(running) < self.lookahead and (task := self.draw(waiting)) is not None:
                 running.append(task)
             yield self.fetch(running.popleft())
         self.report(step, 1)
+
+    def draw(self, tasks: Iterator[Remote[T]]) -> Remote[T] | None:
+        return next(tasks, None)
 
     def fetch(self, task: Remote[T]) -> T:
         return task.result()

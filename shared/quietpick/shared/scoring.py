@@ -135,7 +135,7 @@ class Profile:
         voting = self.strengths > 0
         rows, layer = self.rows[voting], self.model.affinity
         lengths, columns, whole = layer.take(rows)
-        votes: Floats = (self.strengths[voting] * layer.units[rows]).repeat(lengths)
+        votes: Floats = np.multiply(self.strengths[voting], layer.units[rows]).repeat(lengths)
         votes *= whole
         return rows, lengths.cumsum(), columns, votes
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, ranks_within
-from quietpick.server.model.compiling import compiled
+from quietpick.server.model.compiling import compiled, read_only
 from quietpick.server.model.protection import ITEM_UNITS, Noise
 from quietpick.server.pool import Pool
 from quietpick.shared.model import Floats, Settings, popularity_of
@@ -50,8 +50,10 @@ class Baselines:
         numbers = (self.mean, self.spread, self.expected(_RARE), round(usual, 1))
         return Settings(*(float(f"{number:.7g}") for number in numbers))
 
-    def residuals(self, shard: Shard) -> NDArray[np.float32]:
-        return _residuals(shard.lengths, shard.items, shard.ratings, self.mean, self.bias)[0]
+    def residuals(self, shard: Shard) -> tuple[NDArray[np.float32], Floats, float]:
+        """Return each rating's residual, their sum for each item, and the sum of their squares."""
+        columns = read_only(shard.lengths), read_only(shard.items), read_only(shard.ratings)
+        return _residuals(*columns, self.mean, read_only(self.bias))
 
 
 def take_census(pool: Pool, corpus: Corpus) -> Census:
@@ -91,7 +93,7 @@ def fit_baselines(
 
 
 def _errors(shard: Shard, fit: Baselines) -> tuple[Floats, float]:
-    return _residuals(shard.lengths, shard.items, shard.ratings, fit.mean, fit.bias)[1:]
+    return fit.residuals(shard)[1:]
 
 
 @compiled
@@ -102,8 +104,7 @@ def _residuals(
     mean: float,
     bias: Floats,
 ) -> tuple[NDArray[np.float32], Floats, float]:
-    """Return each rating's residual, their sum for each item, and the sum of their squares."""
-    residuals, sums = np.empty_like(ratings), np.zeros_like(bias)
+    residuals, sums = np.empty(len(ratings), np.float32), np.zeros(len(bias))
     start, squares = np.uintp(0), 0.0
     for length in lengths:
         stop, own = start + np.uintp(length), 0.0

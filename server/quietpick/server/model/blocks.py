@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from quietpick.server.corpus.shards import Shard, order_of, ranks_within
 from quietpick.server.model.baselines import Baselines
-from quietpick.server.model.compiling import compiled
+from quietpick.server.model.compiling import compiled, read_only
 from quietpick.server.model.kernel import MAX_BLOCK, Block, Terms, item_sums
 from quietpick.server.model.measures import Lane, lanes_of, terms_of
 from quietpick.server.model.protection import FULL_WEIGHT
@@ -42,9 +42,14 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Matrix:
-    """Block `b` holds the columns from `edges[b]` to `edges[b + 1]`. `weights` are by person."""
+    """Block `b` holds the columns from `edges[b]` to `edges[b + 1]`. `weights` are by person.
+
+    A task needs one block's listing by item and another's by person, so the two travel apart:
+    `blocks` hold only the first, and `by_person` only the second.
+    """
 
     blocks: list[Remote[Block]]
+    by_person: list[Remote[Block]]
     edges: list[int]
     raters: Rows
     terms: Terms
@@ -75,14 +80,21 @@ def arrange(
     weights = pool.submit(_stack, *[row.pop() for row in pieces])
     people = pool.fetch(pool.submit(len, weights))
     pool.trim()
-    blocks = [
+    halves = [
         pool.submit(_block, recipe.method, first, last, *[row.pop(0) for row in pieces])
         for first, last in pairwise(edges)
     ]
+    blocks, by_person = ([pool.submit(getitem, both, side) for both in halves] for side in (0, 1))
+    del halves
     terms = terms_of(recipe.lanes)
-    totals = np.concatenate(pool.each("Arranging", item_sums, blocks, terms, weights))
+    totals = np.concatenate(pool.each("Arranging", _totals, blocks, terms, weights))
     pool.trim()
-    return Matrix(blocks, edges, raters, terms, weights, people, totals)
+    return Matrix(blocks, by_person, edges, raters, terms, weights, people, totals)
+
+
+def _totals(block: Block, terms: Terms, weights: NDArray[np.float32]) -> NDArray[np.float64]:
+    """A task must be plain Python: a compiled function sent to a worker is compiled again."""
+    return item_sums(read_only(block), read_only(terms), read_only(weights))
 
 
 def _edges(raters: Rows, cut: int, most_ratings: int) -> list[int]:
@@ -137,7 +149,7 @@ def _values(shard: Shard, recipe: Recipe) -> tuple[NDArray[np.float32], NDArray[
     """Return the value of each rating, and each person's mean, which is their default vote."""
     method, kind, values = recipe.method, recipe.method.similarity, shard.ratings
     if kind.learns:
-        values = recipe.baselines.residuals(shard) * np.float32(recipe.baselines.spread > 0)
+        values = recipe.baselines.residuals(shard)[0] * np.float32(recipe.baselines.spread > 0)
     elif kind is Similarity.COOCCURRENCE:
         values = np.ones_like(values)
     if method.extremes:  # the ends of the scale move twice as far from its middle
@@ -188,7 +200,7 @@ def _sessions(owners: Rows, times: NDArray[np.uint32]) -> tuple[Rows, Rows]:
     return dated[order], np.cumsum(positions % SESSION == 0) - 1
 
 
-def _block(method: Method, first: int, last: int, *pieces: _Piece) -> Block:
+def _block(method: Method, first: int, last: int, *pieces: _Piece) -> tuple[Block, Block]:
     lengths, items, values = map(np.concatenate, zip(*pieces, strict=True))
     kind = method.similarity
     centred = kind.correlates or kind in (Similarity.ITEM_CENTRED, Similarity.USER_COSINE)
@@ -202,7 +214,10 @@ def _block(method: Method, first: int, last: int, *pieces: _Piece) -> Block:
     by_item = np.empty(len(items), np.uint32), np.empty_like(values)
     block = Block(first, item_starts, *by_item, starts, items, values)
     _list_by_item(block)
-    return block
+    none = np.empty(0, np.float32)
+    return block._replace(items=np.empty(0, np.uint16), person_values=none), block._replace(
+        raters=np.empty(0, np.uint32), item_values=none
+    )
 
 
 @compiled

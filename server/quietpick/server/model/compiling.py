@@ -1,12 +1,14 @@
 """The ways in which we ask numba to compile."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba import extending
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
 _jit: Any = numba.njit
 
 
@@ -26,6 +28,21 @@ def inlined(function: F) -> F:
     """Keep such a function in its callers' file: numba's cache misses a change anywhere else."""
     result: F = _jit(function, inline="always")
     return result
+
+
+def read_only(value: T) -> T:
+    """Return read-only views of an array, or of a named tuple's arrays.
+
+    numba compiles anew for each mix of writable and read-only arguments, and a cluster hands
+    over arrays of either kind.
+    """
+    given: Any = value
+    if isinstance(given, tuple):
+        given = type(given)(*map(read_only, given))
+    elif isinstance(given, np.ndarray):
+        given = given.view()
+        given.flags.writeable = False
+    return cast(T, given)
 
 
 def intrinsic(function: Callable[..., Any]) -> Callable[..., None]:

@@ -16,7 +16,7 @@ from llvmlite import ir
 from numba import types
 from numpy.typing import NDArray
 
-from quietpick.server.model.compiling import compiled, compiled_bare, inlined, intrinsic
+from quietpick.server.model.compiling import compiled, compiled_bare, inlined, intrinsic, read_only
 
 LANES = 4
 MAX_BLOCK = 2**16
@@ -68,6 +68,8 @@ def pair_sums(
     scratch = np.zeros((lanes // LANES, width, LANES), np.float32)
     room = _BATCH + width + 1
     out = Pairs(np.empty(room, np.intp), np.empty(room, np.intp), np.empty((room, lanes), "f4"))
+    left, rows, right = read_only(left), read_only(rows), read_only(right)
+    terms, weights = read_only(terms), read_only(weights)
     floor = np.float32(max(least, 1e-20))
     while len(rows):
         done, count = _fill(left, rows, right, terms, weights, floor, scratch, out)

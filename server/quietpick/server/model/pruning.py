@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from quietpick.server.model.compiling import compiled, compiled_bare, inlined
+from quietpick.server.model.compiling import compiled, compiled_bare, inlined, read_only
 
 Keys = NDArray[np.uint64]
 
@@ -55,7 +55,7 @@ class Best:
 
     def add(self, offer: Offer) -> None:
         if self._keys.size:
-            _add(offer, self.contest, self._keys, self._filled)
+            _add(read_only(offer), self.contest, self._keys, self._filled)
         else:
             self._unpruned.append(offer)
 
@@ -80,7 +80,6 @@ def _key(weight: np.float32, neighbour: np.intp) -> np.uint64:
     return magnitude | np.uint64((0x7FFFFFFF - neighbour) << 1 | (weight < 0))
 
 
-@compiled
 def shortlist(
     rows: NDArray[np.intp],
     columns: NDArray[np.intp],
@@ -91,6 +90,16 @@ def shortlist(
 
     Pairs that share a row are adjacent. A weight of zero is no neighbour.
     """
+    return _shortlist(rows, columns, weights, read_only(contest))
+
+
+@compiled
+def _shortlist(
+    rows: NDArray[np.intp],
+    columns: NDArray[np.intp],
+    weights: NDArray[np.float32],
+    contest: Contest,
+) -> Offer:
     size, bars, pull = contest
     heights = bars.view(np.float32)[1::2]  # the magnitudes in the bars, for a quick first test
     owners, keys = np.empty(2 * len(rows), np.uint32), np.empty(2 * len(rows), np.uint64)

@@ -113,7 +113,7 @@ def _head(
     """Return the lower triangles of the head's Gram matrix and of its co-rater counts."""
     size = matrix.edges[len(heads)]
     gram, counts = np.zeros((size, size), np.float32), np.zeros((size, size), np.float16)
-    jobs = [(s, block) for s in sweep.strips(matrix, heads) for block in range(s.block + 1)]
+    jobs = sweep.jobs_of(matrix, heads, heads)
     tasks = (sweep.submit(pool, matrix, *job, also, 0, tiled=True) for job in jobs)
     results = pool.gather("Comparing popular items", tasks, len(jobs))
     for (strip, block), swept in zip(jobs, results, strict=True):

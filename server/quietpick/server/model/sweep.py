@@ -52,8 +52,13 @@ def strips(matrix: Matrix, blocks: range) -> list[Strip]:
         ratings = int(matrix.raters[first:last].sum())
         count = min(max((last - first) // _STRIP_ROWS, ratings // _STRIP_RATINGS) + 1, last - first)
         result += [Strip(block, np.arange(first + n, last, count)) for n in range(count)]
-    # Mixing the blocks raises every item's bar early, and later offers are then few.
-    return [result[at] for at in np.random.default_rng(0).permutation(len(result))]
+    return result
+
+
+def jobs_of(matrix: Matrix, rows: range, columns: range) -> list[tuple[Strip, int]]:
+    """Return each strip with each block up to its own, so that two blocks are in use at a time."""
+    jobs = [(strip, b) for strip in strips(matrix, rows) for b in columns if b <= strip.block]
+    return sorted(jobs, key=lambda job: (-job[0].block, -job[1]))
 
 
 def submit(
@@ -65,7 +70,7 @@ def submit(
     least: float,
     tiled: bool = False,
 ) -> Remote[Swept]:
-    left, right = matrix.blocks[strip.block], matrix.blocks[block]
+    left, right = matrix.blocks[strip.block], matrix.by_person[block]
     contests, weighs = [e.best.contest for e in entries], [e.weigh for e in entries]
     return pool.submit(
         _sweep,
@@ -85,7 +90,7 @@ def sweep(
     pool: Pool, matrix: Matrix, rows: range, columns: range, entries: list[Entry], least: float
 ) -> None:
     """Offer every pair of an item in the blocks `rows` and an earlier one in `columns`."""
-    jobs = [(s, b) for s in strips(matrix, rows) for b in reversed(columns) if b <= s.block]
+    jobs = jobs_of(matrix, rows, columns)
     tasks: Iterator[Remote[Swept]] = (submit(pool, matrix, *job, entries, least) for job in jobs)
     for swept in pool.gather("Comparing items", tasks, len(jobs)):
         for entry, offer in zip(entries, swept.offers, strict=True):
