@@ -64,7 +64,10 @@ def import_command(
         raise UserError("Name the files to import, or give --undo alone.")
     with common.opened(name) as library:
         if undo:
-            return print(f"Took back the latest import: {counted(merging.undo(library), 'row')}.")
+            rows = merging.undo(library)
+            if as_json:
+                return render.print_json({"removed": rows})
+            return print(f"Took back the latest import: {counted(rows, 'row')}.")
         choices = Choices(
             Scale.parse(scale) if scale else library.scale,
             dates,

@@ -84,12 +84,16 @@ def arrange(
         pool.submit(_block, recipe.method, first, last, *[row.pop(0) for row in pieces])
         for first, last in pairwise(edges)
     ]
-    blocks, by_person = ([pool.submit(getitem, both, side) for both in halves] for side in (0, 1))
+    blocks, by_person = ([pool.submit(_half, both, side) for both in halves] for side in (0, 1))
     del halves
     terms = terms_of(recipe.lanes)
     totals = np.concatenate(pool.each("Arranging", _totals, blocks, terms, weights))
     pool.trim()
     return Matrix(blocks, by_person, edges, raters, terms, weights, people, totals)
+
+
+def _half(both: tuple[Block, Block], side: int) -> Block:
+    return both[side]
 
 
 def _totals(block: Block, terms: Terms, weights: NDArray[np.float32]) -> NDArray[np.float64]:
