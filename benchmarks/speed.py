@@ -11,6 +11,7 @@ import csv
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,10 @@ from scipy import sparse
 from benchmarks import peers
 from benchmarks.timing import CLIENT, SERVER, Cost, by_turns, median_call, run
 from quietpick.client import Recommender
-from quietpick.server.options import Similarity
+from quietpick.server.build import load
+from quietpick.server.model.fit import fit
+from quietpick.server.options import Method, Reading, Similarity
+from quietpick.server.pool import local_pool
 
 PEER = [sys.executable, "-m", "benchmarks.peers"]
 PLAIN = ["--neighbours", 100, "--min-raters", 1, "--public-data"]
@@ -62,6 +66,12 @@ def builds(given: argparse.Namespace, work: Path) -> None:
             times(f"Large, {kind}", cost, "our cosine", costs["ours"], "3 times")
 
 
+def pearson_fit(corpus: Path) -> None:
+    with local_pool() as pool:
+        loaded, _ = load(pool, corpus / "ratings.csv", None, Reading())
+        fit(pool, loaded, Method(Similarity.PEARSON), None)
+
+
 def small(given: argparse.Namespace, work: Path) -> None:
     pearson = build(given.books, work / "x.qpk", "--similarity", "pearson", "--public-data")
     costs = by_turns({"ours": pearson, "peer": [*PEER, "surprise", given.books / "ratings.csv"]}, 3)
@@ -71,6 +81,16 @@ def small(given: argparse.Namespace, work: Path) -> None:
         "Surprise",
         costs["peer"],
         "10 times as fast; a quarter of the memory",
+    )
+    began = time.perf_counter()
+    peers.surprise(str(given.books / "ratings.csv"))
+    theirs, ours = time.perf_counter() - began, median_call(lambda _: pearson_fit(given.books), 3)
+    row(
+        "The same, CSV to weights within a process",
+        f"{ours:.2f} s",
+        f"Surprise: {theirs:.2f} s",
+        f"{theirs / ours:.0f} times as fast",
+        "",
     )
     commands = {
         "": build(given.small, work / "x.qpk"),

@@ -1,6 +1,5 @@
 """From a corpus on disk to a release file."""
 
-import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,12 +28,11 @@ def load(
     pool: Pool, source: Path, items: Path | None, reading: Reading
 ) -> tuple[Corpus, dict[str, Item]]:
     """Read a corpus and its catalogue."""
-    with tempfile.TemporaryDirectory(prefix="quietpick-") as scratch:
-        files = locate(source, items, Path(scratch))
-        pool.check_paths([file.path for file in files.ratings])
-        listed = pool.aside(read_items, files.items, files.links)
-        pool.aside(_warm_up)
-        return read_corpus(pool, files.ratings, reading), listed.result()
+    files = locate(source, items, pool.scratch)
+    pool.check_paths([file.path for file in files.ratings])
+    listed = pool.aside(read_items, files.items, files.links)
+    pool.aside(_warm_up)
+    return read_corpus(pool, files.ratings, reading), listed.result()
 
 
 def _warm_up() -> None:

@@ -6,7 +6,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -142,7 +142,8 @@ def cluster_pool(address: str, report: Report) -> Iterator[Pool]:
         ) from None
     try:
         _check_workers(client, address)
-        yield _ClusterPool(client, report)
+        with closing(_ClusterPool(client, report)) as pool:
+            yield pool
     except KilledWorker:
         raise UserError(
             "One task kept killing its workers, most likely for lack of memory. Nothing was "

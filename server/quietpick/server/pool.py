@@ -6,8 +6,9 @@ import platform
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeVar
 
 Report = Callable[[str, float], None]
@@ -36,6 +37,8 @@ class Pool:
         self.report = report
         self.lookahead = 4 * workers
         self._threads = ThreadPoolExecutor(workers)
+        self._folder = TemporaryDirectory(prefix="quietpick-", ignore_cleanup_errors=True)
+        self.scratch = Path(self._folder.name)  # lasts as long as a task may have to be redone
 
     def submit(self, function: Callable[..., T], *args: Any) -> Remote[T]:
         # Tasks start in order, so one that waits here waits for a task that is already running.
@@ -61,6 +64,7 @@ class Pool:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+        self._folder.cleanup()
 
     def gather(self, step: str, tasks: Iterable[Remote[T]], count: int) -> Iterator[T]:
         """Yield results in order, drawing new tasks only just ahead of need, and show progress."""
@@ -91,12 +95,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@contextmanager
 def local_pool(
     threads: int | None = None, report: Report = lambda step, share: None
-) -> Iterator[Pool]:
-    pool = Pool(threads or cores(), report)
-    try:
-        yield pool
-    finally:
-        pool.close()
+) -> AbstractContextManager[Pool]:
+    return closing(Pool(threads or cores(), report))

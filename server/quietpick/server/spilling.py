@@ -5,8 +5,8 @@ import pickle
 import re
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -65,9 +65,9 @@ class _OnDisk(Generic[T]):
 
 
 class _SpillingPool(Pool):
-    def __init__(self, workers: int, report: Report, limit: int, folder: Path) -> None:
+    def __init__(self, workers: int, report: Report, limit: int) -> None:
         super().__init__(max(min(workers, (limit - _LIBRARIES) // _THREAD), 1), report)
-        self._limit, self._folder = limit, folder
+        self._limit = limit
         spare = limit - _LIBRARIES
         self.block_ratings = spare // (self.workers * 80)
         self.head_items = int((spare / 60) ** 0.5)
@@ -82,20 +82,14 @@ class _SpillingPool(Pool):
                     f"This build needs more than {self._limit >> 20:,} MiB. Nothing was written. "
                     "Raise --memory, or ask for fewer --neighbours or a higher --min-raters."
                 )
-            return _Spilt(value, self._folder)
+            return _Spilt(value, self.scratch)
 
         return _OnDisk(self.aside(run))
 
 
-@contextmanager
-def spilling_pool(memory: str, threads: int | None, report: Report) -> Iterator[Pool]:
+def spilling_pool(memory: str, threads: int | None, report: Report) -> AbstractContextManager[Pool]:
     found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(?:([MGT])(?:I?B)?)?", memory.strip().upper())
     limit = int(float(found[1]) * 1024 ** (2 + "MGT".index(found[2] or "G"))) if found else 0
     if limit < LEAST:
         raise UserError(f"Give --memory a size of at least {LEAST >> 20}M, such as 800M or 4G.")
-    with tempfile.TemporaryDirectory(prefix="quietpick-", ignore_cleanup_errors=True) as folder:
-        pool = _SpillingPool(threads or cores(), report, limit, Path(folder))
-        try:
-            yield pool
-        finally:
-            pool.close()
+    return closing(_SpillingPool(threads or cores(), report, limit))

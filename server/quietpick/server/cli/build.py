@@ -50,7 +50,6 @@ def build(
     ):
         raise UserError(f"--out would replace the corpus's own {out}. Name a .qpk file.")
     with progress() as report:
-        opened = machine.pool(report)
         from quietpick.server import build as steps
 
         if cluster:
@@ -58,8 +57,7 @@ def build(
 
             machine.check_unlimited()
             check_distributable(method)
-            opened = cluster_pool(cluster, report)
-        with opened as pool:
+        with cluster_pool(cluster, report) if cluster else machine.pool(report) as pool:
             corpus, listed = steps.load(pool, ratings, items, reading)
             secret = None if public_data else noise_secret(keys_folder(keys))
             built = steps.build(pool, corpus, listed, method, secret, out, credit)

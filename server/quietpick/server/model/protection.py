@@ -71,7 +71,7 @@ def draw_noise(pool: Pool, corpus: Corpus, method: Method, people: int, secret: 
     for digests in pool.each("Seeding the noise", _digests, corpus.shards):
         seed.update(digests)
     # In a small corpus each person weighs more, and most weights lie near the threshold.
-    units = 2.2 * min(max(2000 / people, 1) ** 0.25, 2)
+    units = 2.2 * min(max(2000 / people, 1) ** 0.4, 2.5)
     # The ridge discounts what other items explain; a raw similarity shows a person more often.
     return Noise(seed.digest(), round(units * (1 if method.similarity.learns else 2), 1))
 
