@@ -1,18 +1,20 @@
 """Where the steps of a build run: on this machine's threads, or on a cluster's workers."""
 
-import ctypes
 import os
-import platform
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeVar
 
+from quietpick.server import allocator
+from quietpick.server.threads import Threads
+
 Report = Callable[[str, float], None]
 T = TypeVar("T")
+S = TypeVar("S")
 T_co = TypeVar("T_co", covariant=True)
 
 
@@ -26,44 +28,57 @@ class Pool:
     """Runs tasks on threads. They overlap because numpy, polars and our kernels free the GIL."""
 
     part_bytes = 2**23
-    """How much of a file one task reads."""
+    """How much of a file is parsed at once."""
+    batch_parts = 1
+    """The most parts that one task should read."""
+    shard_parts = 2
+    """The most parts' worth of ratings that one shard of people should hold."""
     block_ratings = 2**27
     """The most ratings that one block of items should hold."""
     head_items = 8192
     """The most items that the ridge should invert."""
+    grain = 1
+    """How many times the usual work a task should do, where each task costs more to start."""
+    dense_cells = 2**26
+    """The most cells that a dense array should have in a task."""
 
     def __init__(self, workers: int, report: Report) -> None:
-        self.workers = workers
+        self.workers = workers  # threads in this process
+        self.slots = workers  # tasks that can run at once
         self.report = report
         self.lookahead = 4 * workers
-        self._threads = ThreadPoolExecutor(workers)
+        self._threads = Threads(workers)
         self._folder = TemporaryDirectory(prefix="quietpick-", ignore_cleanup_errors=True)
         self.scratch = Path(self._folder.name)  # lasts as long as a task may have to be redone
 
     def submit(self, function: Callable[..., T], *args: Any) -> Remote[T]:
-        # Tasks start in order, so one that waits here waits for a task that is already running.
-        return self._threads.submit(
-            lambda: function(*(a.result() if isinstance(a, Future) else a for a in args))
+        return self._threads.after(
+            [arg for arg in args if isinstance(arg, Future)],
+            lambda: function(*(a.result() if isinstance(a, Future) else a for a in args)),
         )
 
     def aside(self, function: Callable[..., T], *args: Any) -> Remote[T]:
         """Run a task in this process, beside the others."""
-        return self._threads.submit(function, *args)
+        return self._threads.after([], lambda: function(*args))
 
     def check_paths(self, paths: list[Path]) -> None:
         """Refuse files that tasks cannot open. Threads can open whatever we can."""
 
     def share(self, value: T) -> Remote[T]:
         """Make a value available to many tasks without sending it with each."""
-        return self.submit(lambda: value)
+        return self.submit(_same, value)
+
+    def cache(self, results: list[Remote[Any]], size: int) -> None:
+        """Let workers keep these results once fetched, if `size` bytes are few to them."""
 
     def trim(self) -> None:
-        """Hand freed memory back to the system. glibc keeps it, and later steps cannot use it."""
-        if platform.libc_ver()[0] == "glibc":
-            ctypes.CDLL(None).malloc_trim(0)
+        allocator.trim()
+
+    def send(self) -> None:
+        """Start the tasks submitted so far, if they are waiting to go as a batch."""
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._threads.close()
         self._folder.cleanup()
 
     def gather(self, step: str, tasks: Iterable[Remote[T]], count: int) -> Iterator[T]:
@@ -77,6 +92,19 @@ class Pool:
             yield self.fetch(running.popleft())
         self.report(step, 1)
 
+    def spread(
+        self, step: str, tasks: Iterable[Remote[T]], count: int, summarise: Callable[[T], S]
+    ) -> tuple[list[Remote[T]], list[S]]:
+        """Run tasks as `gather` does, but leave each result where it is and return its summary."""
+        results: list[Remote[T]] = []
+
+        def summaries() -> Iterator[Remote[S]]:
+            for task in tasks:
+                results.append(task)
+                yield self.submit(summarise, task)
+
+        return results, list(self.gather(step, summaries(), count))
+
     def draw(self, tasks: Iterator[Remote[T]]) -> Remote[T] | None:
         return next(tasks, None)
 
@@ -89,6 +117,10 @@ class Pool:
         """Return `function(part, *args)` for each part."""
         tasks = [self.submit(function, part, *args) for part in parts]
         return list(self.gather(step, tasks, len(tasks)))
+
+
+def _same(value: T) -> T:
+    return value
 
 
 def cores() -> int:

@@ -6,6 +6,7 @@ import re
 import tempfile
 import weakref
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, closing
 from itertools import accumulate
 from pathlib import Path
@@ -57,11 +58,11 @@ class _Spilt(Generic[T]):
 
 
 class _OnDisk(Generic[T]):
-    def __init__(self, task: Remote[_Spilt[T]]) -> None:
-        self._task = task
+    def __init__(self, task: Future[_Spilt[T]]) -> None:
+        self.task = task
 
     def result(self) -> T:
-        return self._task.result().load()
+        return self.task.result().load()
 
 
 class _SpillingPool(Pool):
@@ -84,7 +85,7 @@ class _SpillingPool(Pool):
                 )
             return _Spilt(value, self.scratch)
 
-        return _OnDisk(self.aside(run))
+        return _OnDisk(self._threads.after([a.task for a in args if isinstance(a, _OnDisk)], run))
 
 
 def spilling_pool(memory: str, threads: int | None, report: Report) -> AbstractContextManager[Pool]:

@@ -53,7 +53,7 @@ def build(
         from quietpick.server import build as steps
 
         if cluster:
-            from quietpick.server.cluster import check_distributable, cluster_pool
+            from quietpick.server.cluster.connection import check_distributable, cluster_pool
 
             machine.check_unlimited()
             check_distributable(method)

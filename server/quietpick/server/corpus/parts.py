@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from dataclasses import dataclass
-from itertools import accumulate, islice
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -23,6 +23,7 @@ from quietpick.shared.identifiers import WHOLE_NUMBER
 MAX_ROW_BYTES = 2**20
 MAX_ID_BYTES = 1000
 MAX_RATING = 1e9
+_PARQUET_ROW = 16  # bytes of text that take as much to parse
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Part:
     stop: int
     quoted: tuple[bool, bool] = (False, False)
 
+    @property
+    def size(self) -> int:
+        """The part's bytes, as text."""
+        return (self.stop - abs(self.start)) * (1 if self.table.layout.separator else _PARQUET_ROW)
+
 
 @dataclass(frozen=True)
 class Parsed:
@@ -50,21 +56,42 @@ class Parsed:
     empty: int
 
 
-def plan(pool: Pool, table: Table) -> list[Part]:
-    path, size = table.file.path, pool.part_bytes
+def cut(table: Table, size: int) -> list[Part]:
+    """Return a table's parts, which are ready to parse once `mark_quoted` has seen them."""
+    path = table.file.path
     if table.file.is_parquet:
         rows = pl.scan_parquet(path, glob=False).select(pl.len()).collect().item()
-        return [Part(table, at, at + size // 16) for at in range(0, rows, size // 16)]
+        step = size // _PARQUET_ROW
+        return [Part(table, at, min(at + step, rows)) for at in range(0, rows, step)]
     with path.open("rb") as file:
         top = sum(map(len, islice(file, table.layout.skip))) or 3 * (
             file.read(3) == b"\xef\xbb\xbf"
         )
-    starts = range(top, path.stat().st_size, size)
-    counts = [pool.submit(_count, path, at, size, b'"') for at in starts]
-    quoted = [total % 2 == 1 for total in accumulate(map(pool.fetch, counts), initial=0)]
+    end = path.stat().st_size
     return [
-        Part(table, at if n else -at, at + size, (quoted[n], quoted[n + 1]))
-        for n, at in enumerate(starts)
+        Part(table, at if at > top else -at, min(at + size, end)) for at in range(top, end, size)
+    ]
+
+
+def mark_quoted(pool: Pool, batches: list[list[Part]]) -> list[list[Part]]:
+    """Work out which parts begin or end within quotation marks."""
+    tasks = [pool.submit(_odd_quotes, batch) for batch in batches]
+    marked: list[list[Part]] = []
+    after = False
+    for batch, odd in zip(batches, pool.gather("Scanning", tasks, len(tasks)), strict=True):
+        marked.append([])
+        for part, flips in zip(batch, odd, strict=True):
+            before = after and part.start > 0
+            after = before != flips
+            marked[-1].append(replace(part, quoted=(before, after)))
+    return marked
+
+
+def _odd_quotes(batch: list[Part]) -> list[bool]:
+    return [
+        bool(part.table.layout.separator)
+        and _count(part.table.file.path, abs(part.start), part.size, b'"') % 2 == 1
+        for part in batch
     ]
 
 

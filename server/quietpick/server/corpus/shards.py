@@ -46,10 +46,11 @@ class Shard:
     def buckets(self) -> NDArray[np.intp]:
         return (self.people >> np.uint64(64 - BUCKET_BITS)).astype(np.intp)
 
-    def take(self, runs: NDArray[np.intp]) -> "Shard":
-        """Return the given runs, in the given order."""
+    def take(self, runs: NDArray[np.intp], starts: NDArray[np.intp] | None = None) -> "Shard":
+        """Return the given runs, in the given order. Many calls can share one `starts`."""
         lengths = self.lengths[runs]
-        places = np.repeat(self.starts[runs] - np.cumsum(lengths) + lengths, lengths)
+        firsts = (self.starts if starts is None else starts)[runs]
+        places = np.repeat(firsts - np.cumsum(lengths) + lengths, lengths)
         places += np.arange(len(places))
         return self.keep(places, self.people[runs], lengths)
 
@@ -72,12 +73,13 @@ def deal(
     rows = Shard(people[firsts], np.diff(firsts, append=len(people)), items, ratings, times)
     homes = rows.buckets * shards >> BUCKET_BITS
     order = np.argsort(homes.astype(np.uint16), kind="stable")
-    return [
-        rows.take(runs) for runs in np.split(order, np.searchsorted(homes[order], range(1, shards)))
-    ]
+    edges = np.searchsorted(homes[order], range(1, shards))
+    return [rows.take(runs, firsts) for runs in np.split(order, edges)]
 
 
 def join(*pieces: Shard) -> Shard:
+    if len(pieces) == 1:
+        return pieces[0]
     times = [np.full(len(p.items), -np.inf) if p.times is None else p.times for p in pieces]
     return Shard(
         np.concatenate([piece.people for piece in pieces]),

@@ -80,7 +80,7 @@ def fit_baselines(
     centre = np.average(logs, weights=trust)
     fit = Baselines(census.total / ratings, np.zeros(len(known)), 0.0)
     for _ in range(_ROUNDS):
-        parts = pool.each("Fitting baselines", _errors, corpus.shards, fit)
+        parts = pool.each("Fitting baselines", _errors, corpus.shards, pool.share(fit))
         sums, squares = (sum(column) for column in zip(*parts, strict=True))
         own = sums / np.maximum(raters, 1) + fit.bias
         slope = trust * (logs - centre) @ own / (trust @ (logs - centre) ** 2 + _FEW_ITEMS)

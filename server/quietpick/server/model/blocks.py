@@ -22,6 +22,7 @@ SESSION = 30
 """The ridge also learns from each run of this many consecutive ratings, as if from a person."""
 
 _BLOCKS = 2
+_NO_PLACES, _NO_ITEMS, _NO_VALUES = np.empty(0, "u4"), np.empty(0, "u2"), np.empty(0, "f4")
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Matrix:
 class _Piece(NamedTuple):
     """One shard's share of a block: each person's number of values, their items, the values."""
 
-    lengths: Rows
+    lengths: NDArray[np.uint16]
     items: NDArray[np.uint16]
     values: NDArray[np.float32]
 
@@ -80,20 +81,16 @@ def arrange(
     weights = pool.submit(_stack, *[row.pop() for row in pieces])
     people = pool.fetch(pool.submit(len, weights))
     pool.trim()
-    halves = [
-        pool.submit(_block, recipe.method, first, last, *[row.pop(0) for row in pieces])
+    by_person = [
+        pool.submit(_by_person, recipe.method, first, last, *[row.pop(0) for row in pieces])
         for first, last in pairwise(edges)
     ]
-    blocks, by_person = ([pool.submit(_half, both, side) for both in halves] for side in (0, 1))
-    del halves
+    blocks = [pool.submit(_by_item, block) for block in by_person]
+    pool.cache([weights, *blocks, *by_person], 28 * int(raters.sum()))
     terms = terms_of(recipe.lanes)
     totals = np.concatenate(pool.each("Arranging", _totals, blocks, terms, weights))
     pool.trim()
     return Matrix(blocks, by_person, edges, raters, terms, weights, people, totals)
-
-
-def _half(both: tuple[Block, Block], side: int) -> Block:
-    return both[side]
 
 
 def _totals(block: Block, terms: Terms, weights: NDArray[np.float32]) -> NDArray[np.float64]:
@@ -144,7 +141,11 @@ def _encode(shard: Shard, recipe: Recipe, edges: list[int]) -> list[Any]:
         starts = np.searchsorted(keys, (home + np.arange(len(weights) + 1)) << 32)
         part = slice(starts[0], starts[-1])
         pieces.append(
-            _Piece(np.diff(starts), keys[part].astype(np.uint16), values.take(order[part]))
+            _Piece(
+                np.diff(starts).astype(np.uint16),
+                keys[part].astype(np.uint16),
+                values.take(order[part]),
+            )
         )
     return [*pieces, weights]
 
@@ -204,7 +205,7 @@ def _sessions(owners: Rows, times: NDArray[np.uint32]) -> tuple[Rows, Rows]:
     return dated[order], np.cumsum(positions % SESSION == 0) - 1
 
 
-def _block(method: Method, first: int, last: int, *pieces: _Piece) -> tuple[Block, Block]:
+def _by_person(method: Method, first: int, last: int, *pieces: _Piece) -> Block:
     lengths, items, values = map(np.concatenate, zip(*pieces, strict=True))
     kind = method.similarity
     centred = kind.correlates or kind in (Similarity.ITEM_CENTRED, Similarity.USER_COSINE)
@@ -213,21 +214,28 @@ def _block(method: Method, first: int, last: int, *pieces: _Piece) -> tuple[Bloc
         if kind is Similarity.SPEARMAN or method.spearman:
             values = (ranks_within(items, values) / raters[items]).astype(np.float32)
         values -= (np.bincount(items, values) / raters).astype(np.float32)[items]
-    starts = np.concatenate([[0], np.cumsum(lengths)]).astype(np.uint32)
+    starts = np.zeros(len(lengths) + 1, np.uint32)
+    np.cumsum(lengths, dtype=np.uint32, out=starts[1:])
     item_starts = np.zeros(last - first + 1, np.uint32)
-    by_item = np.empty(len(items), np.uint32), np.empty_like(values)
-    block = Block(first, item_starts, *by_item, starts, items, values)
-    _list_by_item(block)
-    none = np.empty(0, np.float32)
-    return block._replace(items=np.empty(0, np.uint16), person_values=none), block._replace(
-        raters=np.empty(0, np.uint32), item_values=none
-    )
+    return Block(first, item_starts, _NO_PLACES, _NO_VALUES, starts, items, values)
+
+
+def _by_item(block: Block) -> Block:
+    count = len(block.items)
+    out = np.zeros_like(block.item_starts), np.empty(count, np.uint32), np.empty(count, np.float32)
+    _list_by_item(read_only(block), *out)
+    return Block(block.first, *out, _NO_PLACES, _NO_ITEMS, _NO_VALUES)
 
 
 @compiled
-def _list_by_item(block: Block) -> None:
-    """Fill in the half of a block that is listed by item, with a counting sort."""
-    _, item_starts, raters, item_values, person_starts, items, person_values = block
+def _list_by_item(
+    block: Block,
+    item_starts: NDArray[np.uint32],
+    raters: NDArray[np.uint32],
+    item_values: NDArray[np.float32],
+) -> None:
+    """List a block's values by item, with a counting sort."""
+    person_starts, items, person_values = block.person_starts, block.items, block.person_values
     for item in items:
         item_starts[np.uintp(item + 1)] += 1
     item_starts[:] = np.cumsum(item_starts)

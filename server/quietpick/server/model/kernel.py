@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from quietpick.server.model.compiling import compiled, compiled_bare, inlined, intrinsic, read_only
 
 LANES = 4
-MAX_BLOCK = 2**16
+MAX_BLOCK = 2**16 - 1
 _ONE, _RUN = np.uintp(1), np.uintp(8)  # unsigned, which spares a test for negative positions
 _AHEAD = 256  # values fetched from memory before they are needed
 _BATCH = 2**16  # pairs handed over at once: few enough to stay in the processor's cache

@@ -4,7 +4,8 @@ A weight and its neighbour are packed into one integer key, so that keys sort by
 magnitude and then by the earlier neighbour. The result never depends on the order of arrival.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,27 @@ class Contest(NamedTuple):
     size: int
     bars: Keys
     pull: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Stake:
+    """A contest as far as it concerns some rows and columns. No more of it travels to a worker."""
+
+    contest: Contest
+    rows: NDArray[np.intp]
+    columns: range
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        size, bars, pull = self.contest
+        items = np.r_[self.rows, self.columns.start : self.columns.stop]
+        return _restore, (Contest(size, bars[items], pull[items]), self.rows, self.columns)
+
+
+def _restore(packed: Contest, rows: NDArray[np.intp], columns: range) -> Stake:
+    items = np.r_[rows, columns.start : columns.stop]
+    bars, pull = np.zeros(items.max() + 1, np.uint64), np.zeros(items.max() + 1, np.float32)
+    bars[items], pull[items] = packed.bars, packed.pull
+    return Stake(Contest(packed.size, bars, pull), rows, columns)
 
 
 def combine(offers: list[Offer]) -> Offer:

@@ -8,9 +8,10 @@ Only the popular head is inverted. Each tail item is regressed on the head, and 
 keep their entry of G, times the shares of their columns that the head leaves unexplained.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,7 @@ from quietpick.server.model.blocks import Matrix
 from quietpick.server.model.kernel import Pairs
 from quietpick.server.model.measures import RIDGE_LANE, Gate, Weights
 from quietpick.server.model.protection import SIGNIFICANCE
-from quietpick.server.model.pruning import Best, Contest, Offer, combine, shortlist
+from quietpick.server.model.pruning import Best, Contest, Offer, Stake, combine, shortlist
 from quietpick.server.model.sweep import Entry, Swept, Tile
 from quietpick.server.pool import Pool, Remote
 from quietpick.shared.errors import UserError
@@ -90,13 +91,14 @@ def fit_ridge(
     inverse = _invert(gram, pool.workers)
     diagonal = np.pad(np.diag(inverse), (0, len(own) - head))
     unit = np.reciprocal(np.diag(inverse))
+    panels = _panels(pool, inverse) if tails else []
     for first in range(0, head, 512):
         last = min(first + 512, head)
         g = np.tril(inverse[first:last, :last], first - 1) * -unit[first:last, None] * unit[:last]
         best.add(judge.offer(np.arange(first, last), g, counts[first:last, :last], best.contest))
+    del gram, counts, inverse
     if tails:
-        inverse += np.tril(inverse, -1).T
-        explained = _tail(pool, matrix, heads, tails, pool.share(inverse), judge, best, also)
+        explained = _tail(pool, matrix, heads, tails, panels, judge, best, also)
         left = np.maximum(own - explained, 0)
         diagonal[head:] = _TAIL_TRUST / (left[head:] + penalty)
         shares = np.sqrt(left / np.maximum(own, 1e-9), dtype=np.float32)
@@ -113,7 +115,7 @@ def _head(
     """Return the lower triangles of the head's Gram matrix and of its co-rater counts."""
     size = matrix.edges[len(heads)]
     gram, counts = np.zeros((size, size), np.float32), np.zeros((size, size), np.float16)
-    jobs = sweep.jobs_of(matrix, heads, heads)
+    jobs = sweep.jobs_of(pool, matrix, heads, heads)
     tasks = (sweep.submit(pool, matrix, *job, also, 0, tiled=True) for job in jobs)
     results = pool.gather("Comparing popular items", tasks, len(jobs))
     for (strip, block), swept in zip(jobs, results, strict=True):
@@ -134,23 +136,51 @@ def _invert(lower: Weights, threads: int) -> Weights:
         return np.asarray(lapack.spotri(factor, overwrite_c=True)[0].T)
 
 
+class _Panel(NamedTuple):
+    """Rows of the head's inverse, from `first` on."""
+
+    first: int
+    inverse: Weights
+
+
+def _panels(pool: Pool, lower: Weights) -> list[Remote[_Panel]]:
+    """Fill in the upper triangle, and share the inverse in pieces that a task can hold."""
+    for first in range(0, len(lower), 256):  # transposing is quick while it stays in the cache
+        band = slice(first, first + 256)
+        lower[band, band] += np.tril(lower[band, band], -1).T
+        lower[band, band.stop :] = lower[band.stop :, band].T
+    step = math.ceil(len(lower) / math.ceil(lower.size / pool.dense_cells))
+    panels = []
+    for first in range(0, len(lower), step):
+        panels.append(pool.share(_Panel(first, lower[first : first + step])))
+        pool.send()
+    pool.cache(panels, lower.nbytes)
+    return panels
+
+
 def _tail(
     pool: Pool,
     matrix: Matrix,
     heads: range,
     tails: range,
-    inverse: Remote[Weights],
+    panels: list[Remote[_Panel]],
     judge: _Judge,
     best: Best,
     also: list[Entry],
 ) -> Floats:
     """Regress the tail on the head. Return how much of each column's square that explains."""
-    strips = sweep.strips(matrix, tails)
+    head = matrix.edges[len(heads)]
+    # Each strip passes over the whole head, so a head of many blocks calls for fewer strips.
+    rows = sweep.STRIP_ROWS * max(len(heads) // 2, pool.grain)
+    strips = sweep.strips(pool, matrix, tails, min(rows, pool.dense_cells // (2 * head) + 1))
 
     def tasks() -> Iterator[Remote[tuple[list[Offer], Weights]]]:
         for strip in strips:
             swept = [sweep.submit(pool, matrix, strip, b, also, 0, tiled=True) for b in heads]
-            yield pool.submit(_regress, strip.rows, inverse, judge, best.contest, *swept)
+            whole = pool.submit(_side_by_side, *swept)
+            solved = [pool.submit(_regress, whole, panel) for panel in panels]
+            stake = Stake(best.contest, strip.rows, range(head))
+            yield pool.submit(_choose, whole, judge, stake, *solved)
 
     explained = np.zeros(matrix.edges[-1])
     results = pool.gather("Regressing the other items", tasks(), len(strips))
@@ -161,12 +191,27 @@ def _tail(
     return explained
 
 
-def _regress(
-    rows: Rows, inverse: Weights, judge: _Judge, contest: Contest, *swept: Swept
+def _side_by_side(*swept: Swept) -> Swept:
+    offers, tiles = zip(*swept, strict=True)
+    tile = Tile(*map(np.hstack, zip(*tiles, strict=True)))
+    return Swept([combine(list(layer)) for layer in zip(*offers, strict=True)], tile)
+
+
+def _regress(swept: Swept, panel: _Panel) -> tuple[Weights, Weights]:
+    """Return g for the panel's items, and how much of each row they explain."""
+    assert swept.tile
+    weights = swept.tile.gram @ panel.inverse.T
+    own = swept.tile.gram[:, panel.first : panel.first + len(panel.inverse)]
+    explained = np.einsum("ij,ij->i", weights, own)
+    weights /= np.diagonal(panel.inverse, panel.first).copy()
+    return weights, explained
+
+
+def _choose(
+    swept: Swept, judge: _Judge, stake: Stake, *solved: tuple[Weights, Weights]
 ) -> tuple[list[Offer], Weights]:
-    tile = Tile(*map(np.hstack, zip(*map(attrgetter("tile"), swept), strict=True)))
-    weights = tile.gram @ inverse
-    explained = np.einsum("ij,ij->i", weights, tile.gram)
-    weights /= np.diag(inverse)
-    others = [combine(list(offers)) for offers in zip(*(s.offers for s in swept), strict=True)]
-    return [judge.offer(rows, weights, tile.counts, contest), *others], explained
+    assert swept.tile
+    panels, explained = zip(*solved, strict=True)
+    g = np.hstack(panels) if len(panels) > 1 else panels[0]
+    offer = judge.offer(stake.rows, g, swept.tile.counts, stake.contest)
+    return [offer, *swept.offers], np.sum(explained, axis=0)

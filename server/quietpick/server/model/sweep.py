@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from quietpick.server.model.blocks import Matrix
 from quietpick.server.model.kernel import Block, Pairs, Terms, pair_sums
 from quietpick.server.model.measures import RIDGE_LANE, Weights
-from quietpick.server.model.pruning import Best, Contest, Offer, combine, shortlist
+from quietpick.server.model.pruning import Best, Offer, Stake, combine, shortlist
 from quietpick.server.pool import Pool, Remote
 from quietpick.shared.model import Rows
 
 Weigh = Callable[[Pairs], tuple[Rows, Rows, Weights]]
 
-_STRIP_ROWS = 512
+STRIP_ROWS = 512
 _STRIP_RATINGS = 2**19
 
 
@@ -45,19 +45,21 @@ class Entry(NamedTuple):
     best: Best
 
 
-def strips(matrix: Matrix, blocks: range) -> list[Strip]:
+def strips(pool: Pool, matrix: Matrix, blocks: range, most_rows: int = STRIP_ROWS) -> list[Strip]:
+    # The more blocks there are, the less work a strip has with each, and the larger it can be.
+    most_ratings = _STRIP_RATINGS * max(len(matrix.blocks) // 3, pool.grain)
     result = []
     for block in blocks:
         first, last = matrix.edges[block : block + 2]
         ratings = int(matrix.raters[first:last].sum())
-        count = min(max((last - first) // _STRIP_ROWS, ratings // _STRIP_RATINGS) + 1, last - first)
+        count = min(max((last - first) // most_rows, ratings // most_ratings) + 1, last - first)
         result += [Strip(block, np.arange(first + n, last, count)) for n in range(count)]
     return result
 
 
-def jobs_of(matrix: Matrix, rows: range, columns: range) -> list[tuple[Strip, int]]:
+def jobs_of(pool: Pool, matrix: Matrix, rows: range, columns: range) -> list[tuple[Strip, int]]:
     """Return each strip with each block up to its own, so that two blocks are in use at a time."""
-    jobs = [(strip, b) for strip in strips(matrix, rows) for b in columns if b <= strip.block]
+    jobs = [(strip, b) for strip in strips(pool, matrix, rows) for b in columns if b <= strip.block]
     return sorted(jobs, key=lambda job: (-job[0].block, -job[1]))
 
 
@@ -71,7 +73,9 @@ def submit(
     tiled: bool = False,
 ) -> Remote[Swept]:
     left, right = matrix.blocks[strip.block], matrix.by_person[block]
-    contests, weighs = [e.best.contest for e in entries], [e.weigh for e in entries]
+    columns = range(*matrix.edges[block : block + 2])
+    stakes = [Stake(entry.best.contest, strip.rows, columns) for entry in entries]
+    weighs = [entry.weigh for entry in entries]
     return pool.submit(
         _sweep,
         left,
@@ -81,7 +85,7 @@ def submit(
         matrix.weights,
         least,
         tiled,
-        contests,
+        stakes,
         *weighs,
     )
 
@@ -90,7 +94,7 @@ def sweep(
     pool: Pool, matrix: Matrix, rows: range, columns: range, entries: list[Entry], least: float
 ) -> None:
     """Offer every pair of an item in the blocks `rows` and an earlier one in `columns`."""
-    jobs = jobs_of(matrix, rows, columns)
+    jobs = jobs_of(pool, matrix, rows, columns)
     tasks: Iterator[Remote[Swept]] = (submit(pool, matrix, *job, entries, least) for job in jobs)
     for swept in pool.gather("Comparing items", tasks, len(jobs)):
         for entry, offer in zip(entries, swept.offers, strict=True):
@@ -105,7 +109,7 @@ def _sweep(
     weights: Weights,
     least: float,
     tiled: bool,
-    contests: list[Contest],
+    stakes: list[Stake],
     *weighs: Weigh,
 ) -> Swept:
     offers: list[list[Offer]] = [[] for _ in weighs]
@@ -118,6 +122,6 @@ def _sweep(
             places = origins.take(pairs.rows) + pairs.columns
             tile.gram.reshape(-1)[places] = pairs.sums[:, RIDGE_LANE]
             tile.counts.reshape(-1)[places] = np.minimum(pairs.sums[:, 0], 2048)
-        for made, weigh, contest in zip(offers, weighs, contests, strict=True):
-            made.append(shortlist(*weigh(pairs), contest))
+        for made, weigh, stake in zip(offers, weighs, stakes, strict=True):
+            made.append(shortlist(*weigh(pairs), stake.contest))
     return Swept([combine(made) for made in offers], tile)

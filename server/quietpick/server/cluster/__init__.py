@@ -1,0 +1,1 @@
+"""Building on a Dask cluster. Nothing outside this package imports Dask."""
