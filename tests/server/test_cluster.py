@@ -10,9 +10,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
+from distributed import Client
 
 from quietpick.client import Recommender
-from quietpick.server import cluster as pools
+from quietpick.server.cluster import connection
+from quietpick.server.pool import Pool
 from tests.support import BIN, ok, process, server, table, write
 
 
@@ -42,7 +44,7 @@ def cluster(folder, workers, **options):
         address = json.loads(file.read_text())["address"]
         worker = ["worker", address, *local, "--nthreads", 1, "--no-nanny"]
         started = [stack.enter_context(running(*worker, **options)) for _ in range(workers)]
-        with pools.Client(address) as client:
+        with Client(address) as client:
             client.wait_for_workers(workers, timeout=60)
         yield address, started
 
@@ -67,7 +69,7 @@ def agreement(one, other):
     "options", [["--public-data", "--head", 900], ["--public-data", "--similarity", "cosine"], []]
 )
 def test_a_cluster_builds_what_one_machine_builds(address, movielens, options, monkeypatch):
-    monkeypatch.setattr(pools, "_PART_BYTES", 2**18)
+    monkeypatch.setattr(Pool, "part_bytes", 2**18)
     ok(server("build", movielens, "--out", "local.qpk", *options))
     ok(server("build", movielens, "--out", "far.qpk", "--cluster", address, *options))
     assert agreement("local.qpk", "far.qpk") >= 0.99
@@ -104,7 +106,7 @@ def test_failures_say_why_and_leave_no_release(address, monkeypatch):
     build = ["build", table("a A 4, a B four"), "--out", "x.qpk", "--cluster"]
     assert process("quietpick-server", *build, address).refused("line 3", "four")
     assert server(*build, address, "--similarity", "pca").refused("every person")
-    monkeypatch.setattr(pools, "_CONNECT_SECONDS", 1)
+    monkeypatch.setattr(connection, "_CONNECT_SECONDS", 1)
     assert server(*build, "tcp://127.0.0.1:1").refused("Cannot reach")
     assert not Path("x.qpk").exists()
 

@@ -66,10 +66,15 @@ class Pool:
 
     def share(self, value: T) -> Remote[T]:
         """Make a value available to many tasks without sending it with each."""
-        return self.submit(_same, value)
+        return self.submit(same, value)
 
-    def cache(self, results: list[Remote[Any]], size: int) -> None:
-        """Let workers keep these results once fetched, if `size` bytes are few to them."""
+    def derive(self, function: Callable[[S], T], source: Remote[S]) -> Remote[T]:
+        """Like `submit`, for a result that a worker makes again more quickly than it fetches."""
+        return self.submit(function, source)
+
+    def cached(self, source: Remote[T], size: int) -> Remote[T]:
+        """Let workers keep a result once fetched, if they can spare `size` bytes."""
+        return source
 
     def trim(self) -> None:
         allocator.trim()
@@ -119,7 +124,7 @@ class Pool:
         return list(self.gather(step, tasks, len(tasks)))
 
 
-def _same(value: T) -> T:
+def same(value: T) -> T:
     return value
 
 

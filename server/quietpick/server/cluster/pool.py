@@ -14,9 +14,10 @@ from dask.task_spec import Task, TaskRef
 
 from quietpick.server.cluster import worker
 from quietpick.server.cluster.roster import Roster
-from quietpick.server.pool import Pool, Remote, Report, cores
+from quietpick.server.pool import Pool, Remote, Report, cores, same
 from quietpick.shared.errors import UserError
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 
@@ -27,10 +28,25 @@ class _Promise(Generic[T]):
         self.pool, self.key = pool, key
         self.future: Any = None
         self.value: Any = None
-        self.copies: dict[str, Remote[T]] | None = None
 
     def result(self) -> T:
         return self.pool.fetch(self)
+
+
+class _Derived(Generic[T]):
+    """A task that is run once for each worker that needs its result."""
+
+    def __init__(self, pool: Pool, function: Callable[[Any], T], source: Remote[Any]) -> None:
+        self._pool, self._function, self._source = pool, function, source
+        self._copies: dict[str | None, Remote[T]] = {}
+
+    def on(self, address: str | None) -> Remote[T]:
+        if address not in self._copies:
+            self._copies[address] = self._pool.submit(self._function, self._source)
+        return self._copies[address]
+
+    def result(self) -> T:
+        return self.on(None).result()
 
 
 class ClusterPool(Pool):
@@ -45,9 +61,11 @@ class ClusterPool(Pool):
         self._given: dict[str, list[Any]] = {}
         self._aim: str | None = None
         self.slots, room = sum(self._roster.running().values()), self._roster.room
+        self._room = room
         self.lookahead = 3 * self.slots
-        # Bytes at a task's peak: 2 for each byte of text read, 4 for each in a shard being sorted,
-        # and 40 for each rating in a block being built.
+        # A task peaks at about 8 bytes for each byte of text being parsed, 1 for each already read
+        # and 4 for each in a shard being sorted, and at 40 for each rating in a block being built.
+        self.part_bytes = min(room // 16, self.part_bytes)
         self.batch_parts = max(room // (2 * self.part_bytes), 1)
         self.shard_parts = max(room // (4 * self.part_bytes), 1)
         self.block_ratings = min(room // 40, 2**26)
@@ -56,7 +74,8 @@ class ClusterPool(Pool):
 
     def submit(self, function: Callable[..., T], *args: Any) -> Remote[T]:
         promise = _Promise[T](self, f"{function.__name__.strip('_')}-{os.urandom(16).hex()}")
-        needs = [self._nearest(arg) for arg in args if isinstance(arg, _Promise)]
+        args = tuple(arg.on(self._aim) if isinstance(arg, _Derived) else arg for arg in args)
+        needs = [arg.future or TaskRef(arg.key) for arg in args if isinstance(arg, _Promise)]
         call = worker.pack(function, [... if isinstance(a, _Promise) else a for a in args])
         # Only the worker opens the call, so the scheduler needs no quietpick and loads no numba.
         run = Task(None, pkgutil.resolve_name, f"{worker.__name__}:{worker.run.__name__}")
@@ -64,23 +83,12 @@ class ClusterPool(Pool):
         self._wanted[promise.key] = promise
         return promise
 
-    def cache(self, results: list[Any], size: int) -> None:
-        if size <= self._roster.room:
-            for promise in results:
-                promise.copies = {}
+    def derive(self, function: Callable[[S], T], source: Remote[S]) -> Remote[T]:
+        return _Derived(self, function, source)
 
-    def _nearest(self, promise: Any) -> Any:
-        """Return a reference to a result, or to the copy that the worker aimed at keeps of it.
-
-        Dask deletes a fetched result within two seconds of its use, unless it is a task's own.
-        """
-        copies = promise.copies
-        if copies is not None and self._aim:
-            if self._aim not in copies:
-                promise.copies = None
-                copies[self._aim], promise.copies = self.share(promise), copies
-            promise = copies[self._aim]
-        return promise.future or TaskRef(promise.key)
+    def cached(self, source: Remote[T], size: int) -> Remote[T]:
+        # Dask deletes a worker's copy within two seconds of its use, unless that worker made it.
+        return self.derive(same, source) if size <= self._room else source
 
     def send(self) -> None:
         """Send the unsent tasks. Dask drops the result of one that we hold no promise of."""

@@ -4,6 +4,7 @@ import time
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
+from quietpick.server import allocator
 from quietpick.shared.errors import UserError
 
 LEAST_MEMORY = 450 << 20
@@ -34,7 +35,7 @@ class Roster:
 
     def running(self) -> dict[str, int]:
         """Return the threads of each worker that is neither paused nor leaving."""
-        if time.monotonic() - self._asked > 2:
+        if time.monotonic() - self._asked > 1:
             self.refresh()
         able = {w: it["nthreads"] for w, it in self._workers.items() if it["status"] == "running"}
         if able:
@@ -51,6 +52,8 @@ class Roster:
         workers = client.sync(client.scheduler.identity, n_workers=-1)["workers"]
         if new := {w: it for w, it in workers.items() if w not in self._workers}:
             self._check(new)
+        if paused := [w for w, it in workers.items() if it["status"] == "paused"]:
+            client.run(allocator.trim, workers=paused, on_error="ignore")
         self._workers, self._asked = workers, time.monotonic()
 
     def _check(self, workers: dict[str, Any]) -> None:

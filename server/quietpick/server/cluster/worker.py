@@ -1,6 +1,7 @@
 """What runs on a worker around each task."""
 
 import functools
+import math
 import os
 import pickle
 import sys
@@ -29,7 +30,11 @@ def run(call: deque[Any], *results: Any) -> Any:
     function, args = pickle.loads(call.popleft(), buffers=call)
     call.clear()  # Dask keeps a task for as long as its result, and cannot spill it to disk
     remaining = iter(results)
-    return function(*(next(remaining) if arg is ... else arg for arg in args))
+    result = function(*(next(remaining) if arg is ... else arg for arg in args))
+    worker = get_worker()
+    if worker.monitor.get_process_memory() > 0.6 * (worker.memory_manager.memory_limit or math.inf):
+        allocator.trim()  # Dask would take freed memory for memory in use, and pause
+    return result
 
 
 @functools.cache

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from quietpick.server.corpus.shards import Shard, order_of, ranks_within
 from quietpick.server.model.baselines import Baselines
-from quietpick.server.model.compiling import compiled, read_only
 from quietpick.server.model.kernel import MAX_BLOCK, Block, Terms, item_sums
 from quietpick.server.model.measures import Lane, lanes_of, terms_of
 from quietpick.server.model.protection import FULL_WEIGHT
@@ -22,7 +21,6 @@ SESSION = 30
 """The ridge also learns from each run of this many consecutive ratings, as if from a person."""
 
 _BLOCKS = 2
-_NO_PLACES, _NO_ITEMS, _NO_VALUES = np.empty(0, "u4"), np.empty(0, "u2"), np.empty(0, "f4")
 
 
 @dataclass(frozen=True)
@@ -43,14 +41,9 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Matrix:
-    """Block `b` holds the columns from `edges[b]` to `edges[b + 1]`. `weights` are by person.
-
-    A task needs one block's listing by item and another's by person, so the two travel apart:
-    `blocks` hold only the first, and `by_person` only the second.
-    """
+    """Block `b` holds the columns from `edges[b]` to `edges[b + 1]`. `weights` are by person."""
 
     blocks: list[Remote[Block]]
-    by_person: list[Remote[Block]]
     edges: list[int]
     raters: Rows
     terms: Terms
@@ -81,21 +74,16 @@ def arrange(
     weights = pool.submit(_stack, *[row.pop() for row in pieces])
     people = pool.fetch(pool.submit(len, weights))
     pool.trim()
-    by_person = [
-        pool.submit(_by_person, recipe.method, first, last, *[row.pop(0) for row in pieces])
+    blocks = [
+        pool.submit(_block, recipe.method, first, last, *[row.pop(0) for row in pieces])
         for first, last in pairwise(edges)
     ]
-    blocks = [pool.submit(_by_item, block) for block in by_person]
-    pool.cache([weights, *blocks, *by_person], 28 * int(raters.sum()))
     terms = terms_of(recipe.lanes)
-    totals = np.concatenate(pool.each("Arranging", _totals, blocks, terms, weights))
+    totals = np.concatenate(pool.each("Arranging", item_sums, blocks, terms, weights))
     pool.trim()
-    return Matrix(blocks, by_person, edges, raters, terms, weights, people, totals)
-
-
-def _totals(block: Block, terms: Terms, weights: NDArray[np.float32]) -> NDArray[np.float64]:
-    """A task must be plain Python: a compiled function sent to a worker is compiled again."""
-    return item_sums(read_only(block), read_only(terms), read_only(weights))
+    size = 12 * int(raters.sum())
+    blocks, weights = [pool.cached(block, size) for block in blocks], pool.cached(weights, size)
+    return Matrix(blocks, edges, raters, terms, weights, people, totals)
 
 
 def _edges(raters: Rows, cut: int, most_ratings: int) -> list[int]:
@@ -205,7 +193,7 @@ def _sessions(owners: Rows, times: NDArray[np.uint32]) -> tuple[Rows, Rows]:
     return dated[order], np.cumsum(positions % SESSION == 0) - 1
 
 
-def _by_person(method: Method, first: int, last: int, *pieces: _Piece) -> Block:
+def _block(method: Method, first: int, last: int, *pieces: _Piece) -> Block:
     lengths, items, values = map(np.concatenate, zip(*pieces, strict=True))
     kind = method.similarity
     centred = kind.correlates or kind in (Similarity.ITEM_CENTRED, Similarity.USER_COSINE)
@@ -216,32 +204,4 @@ def _by_person(method: Method, first: int, last: int, *pieces: _Piece) -> Block:
         values -= (np.bincount(items, values) / raters).astype(np.float32)[items]
     starts = np.zeros(len(lengths) + 1, np.uint32)
     np.cumsum(lengths, dtype=np.uint32, out=starts[1:])
-    item_starts = np.zeros(last - first + 1, np.uint32)
-    return Block(first, item_starts, _NO_PLACES, _NO_VALUES, starts, items, values)
-
-
-def _by_item(block: Block) -> Block:
-    count = len(block.items)
-    out = np.zeros_like(block.item_starts), np.empty(count, np.uint32), np.empty(count, np.float32)
-    _list_by_item(read_only(block), *out)
-    return Block(block.first, *out, _NO_PLACES, _NO_ITEMS, _NO_VALUES)
-
-
-@compiled
-def _list_by_item(
-    block: Block,
-    item_starts: NDArray[np.uint32],
-    raters: NDArray[np.uint32],
-    item_values: NDArray[np.float32],
-) -> None:
-    """List a block's values by item, with a counting sort."""
-    person_starts, items, person_values = block.person_starts, block.items, block.person_values
-    for item in items:
-        item_starts[np.uintp(item + 1)] += 1
-    item_starts[:] = np.cumsum(item_starts)
-    free = item_starts.copy()
-    for person in range(len(person_starts) - 1):
-        for at in range(person_starts[person], person_starts[person + 1]):
-            place = free[items[at]]
-            raters[place], item_values[place] = person, person_values[at]
-            free[items[at]] += 1
+    return Block(first, last - first, starts, items, values)

@@ -26,15 +26,22 @@ _BATCH = 2**16  # pairs handed over at once: few enough to stay in the processor
 
 
 class Block(NamedTuple):
-    """The values of items `first` and up, listed by item and again by person, items ascending."""
+    """The values of `width` items from `first` up, by person, with each one's items ascending."""
 
     first: int
-    item_starts: NDArray[np.uint32]
-    raters: NDArray[np.uint32]
-    item_values: NDArray[np.float32]
-    person_starts: NDArray[np.uint32]
+    width: int
+    starts: NDArray[np.uint32]
     items: NDArray[np.uint16]
-    person_values: NDArray[np.float32]
+    values: NDArray[np.float32]
+
+
+class Listing(NamedTuple):
+    """A block's values by item, with each one's raters ascending."""
+
+    first: int
+    starts: NDArray[np.uint32]
+    raters: NDArray[np.uint32]
+    values: NDArray[np.float32]
 
 
 class Terms(NamedTuple):
@@ -53,7 +60,7 @@ class Pairs(NamedTuple):
 
 
 def pair_sums(
-    left: Block,
+    left: Listing,
     rows: NDArray[np.intp],
     right: Block,
     terms: Terms,
@@ -64,7 +71,7 @@ def pair_sums(
 
     Items are numbered across all blocks. Each batch is overwritten by the next.
     """
-    width, lanes = len(right.item_starts) - 1, weights.shape[1]
+    width, lanes = right.width, weights.shape[1]
     scratch = np.zeros((lanes // LANES, width, LANES), np.float32)
     room = _BATCH + width + 1
     out = Pairs(np.empty(room, np.intp), np.empty(room, np.intp), np.empty((room, lanes), "f4"))
@@ -77,25 +84,51 @@ def pair_sums(
         yield Pairs(out.rows[:count], out.columns[:count], out.sums[:count])
 
 
+def by_item(block: Block) -> Listing:
+    count = len(block.items)
+    arrays = np.zeros(block.width + 1, "u4"), np.empty(count, "u4"), np.empty(count, "f4")
+    listing = Listing(block.first, *arrays)
+    _counting_sort(read_only(block), listing)
+    return listing
+
+
 @compiled
+def _counting_sort(block: Block, listing: Listing) -> None:
+    _, starts, raters, values = listing
+    for item in block.items:
+        starts[np.uintp(item + 1)] += 1
+    starts[:] = np.cumsum(starts)
+    free = starts.copy()
+    for person in range(len(block.starts) - 1):
+        for at in range(block.starts[person], block.starts[person + 1]):
+            place = free[block.items[at]]
+            raters[place], values[place] = person, block.values[at]
+            free[block.items[at]] += 1
+
+
 def item_sums(block: Block, terms: Terms, weights: NDArray[np.float32]) -> NDArray[np.float64]:
     """Return the sums of each item with itself: the same lanes, over all of its raters."""
-    sums = np.zeros((len(block.item_starts) - 1, weights.shape[1]))
-    for group in range(len(terms.left)):
-        left, right = _powers(terms.left, group), _powers(terms.right, group)
-        for item in range(len(sums)):
-            part = np.zeros((1, LANES), np.float32)
-            for at in range(block.item_starts[item], block.item_starts[item + 1]):
-                value = block.item_values[at]
-                weight = _four(weights, block.raters[at], group * LANES)
-                _add(part, 0, _scaled(weight, left, value), right, value)
-            sums[item, group * LANES : (group + 1) * LANES] = part[0]
-    return sums
+    planes = np.zeros((len(terms.left), block.width, LANES), np.float32)
+    _sum_items(read_only(block), read_only(terms), read_only(weights), planes)
+    return np.hstack(list(planes), dtype=float)
+
+
+@compiled_bare
+def _sum_items(
+    block: Block, terms: Terms, weights: NDArray[np.float32], planes: NDArray[np.float32]
+) -> None:
+    for group in range(len(planes)):
+        plane, left, right = planes[group], _powers(terms.left, group), _powers(terms.right, group)
+        for person in range(len(block.starts) - 1):
+            weight = _four(weights, person, group * LANES)
+            for at in range(block.starts[person], block.starts[person + 1]):
+                value = block.values[at]
+                _add(plane, block.items[at] * LANES, _scaled(weight, left, value), right, value)
 
 
 @compiled_bare
 def _fill(
-    left: Block,
+    left: Listing,
     rows: NDArray[np.intp],
     right: Block,
     terms: Terms,
@@ -106,14 +139,14 @@ def _fill(
 ) -> tuple[int, int]:
     """Sum rows until the batch is full. Return how many rows and pairs it holds."""
     width, lanes = scratch.shape[1], weights.shape[1]
-    items, values, starts = right.items, right.person_values, right.person_starts
+    items, values, starts = right.items, right.values, right.starts
     count = 0
     for done in range(len(rows)):
         if count >= _BATCH:
             return done, count
         row, work, begun = rows[done], 0, count
         stop = min(width, row - right.first)
-        first, last = left.item_starts[row - left.first], left.item_starts[row - left.first + 1]
+        first, last = left.starts[row - left.first], left.starts[row - left.first + 1]
         for group in range(lanes // LANES):
             plane = scratch[group]
             of_a, of_b = _powers(terms.left, group), _powers(terms.right, group)
@@ -129,7 +162,7 @@ def _fill(
                     if offset % 32 == 0:
                         _prefetch(items, ahead)
                 person = left.raters[at]
-                factor = _scaled(_four(weights, person, group * LANES), of_a, left.item_values[at])
+                factor = _scaled(_four(weights, person, group * LANES), of_a, left.values[at])
                 work += starts[person + 1] - starts[person]
                 other, end = np.uintp(starts[person]), np.uintp(starts[person + 1])
                 while other + _RUN <= end and items[other + _RUN - _ONE] < stop:

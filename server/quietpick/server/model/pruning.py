@@ -192,8 +192,9 @@ def _add(offer: Offer, contest: Contest, keys: Keys, filled: NDArray[np.intp]) -
         if key > contest.bars[owner]:
             keys[owner, filled[owner]] = key
             filled[owner] += 1
-            if filled[owner] == keys.shape[1]:
-                contest.bars[owner] = _select(keys[owner], contest.size)
+            first = filled[owner] == contest.size and not contest.bars[owner]
+            if first or filled[owner] == keys.shape[1]:
+                contest.bars[owner] = _select(keys[owner, : filled[owner]], contest.size)
                 filled[owner] = contest.size
 
 

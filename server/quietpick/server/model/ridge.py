@@ -86,7 +86,8 @@ def fit_ridge(
     heads, blocks = range(matrix.edges.index(head)), len(matrix.blocks)
     tails = range(len(heads), blocks)
     judge, own = _Judge(gate), matrix.totals[:, RIDGE_LANE]
-    gram, counts = _head(pool, matrix, heads, also)
+    gram, counts = Tile.zeros(head, head)  # only their lower triangles are filled
+    sweep.sweep(pool, matrix, heads, heads, also, 0, Tile(gram, counts))
     gram[np.diag_indices(head)] = own[:head] + penalty
     inverse = _invert(gram, pool.workers)
     diagonal = np.pad(np.diag(inverse), (0, len(own) - head))
@@ -107,24 +108,6 @@ def fit_ridge(
     weights = best.matrix()
     weights.data *= np.repeat(diagonal, np.diff(weights.indptr))
     return weights
-
-
-def _head(
-    pool: Pool, matrix: Matrix, heads: range, also: list[Entry]
-) -> tuple[Weights, NDArray[np.float16]]:
-    """Return the lower triangles of the head's Gram matrix and of its co-rater counts."""
-    size = matrix.edges[len(heads)]
-    gram, counts = np.zeros((size, size), np.float32), np.zeros((size, size), np.float16)
-    jobs = sweep.jobs_of(pool, matrix, heads, heads)
-    tasks = (sweep.submit(pool, matrix, *job, also, 0, tiled=True) for job in jobs)
-    results = pool.gather("Comparing popular items", tasks, len(jobs))
-    for (strip, block), swept in zip(jobs, results, strict=True):
-        assert swept.tile
-        columns = slice(*matrix.edges[block : block + 2])
-        gram[strip.rows, columns], counts[strip.rows, columns] = swept.tile
-        for entry, offer in zip(also, swept.offers, strict=True):
-            entry.best.add(offer)
-    return gram, counts
 
 
 def _invert(lower: Weights, threads: int) -> Weights:
@@ -152,9 +135,10 @@ def _panels(pool: Pool, lower: Weights) -> list[Remote[_Panel]]:
     step = math.ceil(len(lower) / math.ceil(lower.size / pool.dense_cells))
     panels = []
     for first in range(0, len(lower), step):
-        panels.append(pool.share(_Panel(first, lower[first : first + step])))
+        panels.append(
+            pool.cached(pool.share(_Panel(first, lower[first : first + step])), lower.nbytes)
+        )
         pool.send()
-    pool.cache(panels, lower.nbytes)
     return panels
 
 
@@ -175,8 +159,8 @@ def _tail(
     strips = sweep.strips(pool, matrix, tails, min(rows, pool.dense_cells // (2 * head) + 1))
 
     def tasks() -> Iterator[Remote[tuple[list[Offer], Weights]]]:
-        for strip in strips:
-            swept = [sweep.submit(pool, matrix, strip, b, also, 0, tiled=True) for b in heads]
+        for strip, left in sweep.listed(pool, matrix, strips):
+            swept = [sweep.submit(pool, matrix, strip, left, b, also, 0, tiled=True) for b in heads]
             whole = pool.submit(_side_by_side, *swept)
             solved = [pool.submit(_regress, whole, panel) for panel in panels]
             stake = Stake(best.contest, strip.rows, range(head))

@@ -34,9 +34,7 @@ def _factors(pool: Pool, matrix: Matrix, components: int) -> Weights:
     image = np.random.default_rng(0).standard_normal((items, width), np.float32)
     for _ in range(_POWER_STEPS + 1):
         basis = linalg.qr(image, mode="economic")[0]
-        people = weights * sum(
-            pool.each("Reducing", _to_people, matrix.blocks, basis, matrix.people)
-        )
+        people = weights * sum(pool.each("Reducing", _to_people, matrix.blocks, basis))
         image = np.concatenate(pool.each("Reducing", _to_items, matrix.blocks, people))
     variances, axes = np.linalg.eigh(basis.T @ image)
     kept = np.flatnonzero(variances > 1e-6 * variances.max())[-components:]
@@ -45,15 +43,14 @@ def _factors(pool: Pool, matrix: Matrix, components: int) -> Weights:
     return np.asarray(factors / np.where(lengths > 1e-6, lengths, np.inf), np.float32)
 
 
-def _by_item(block: Block, people: int) -> sparse.csr_array:
-    parts = (block.item_values, block.raters.view(np.int32), block.item_starts.view(np.int32))
-    return sparse.csr_array(parts, shape=(len(block.item_starts) - 1, people))
+def _values(block: Block) -> sparse.csr_array:
+    parts = (block.values, block.items, block.starts.view(np.int32))
+    return sparse.csr_array(parts, shape=(len(block.starts) - 1, block.width))
 
 
-def _to_people(block: Block, basis: Weights, people: int) -> NDArray[np.float32]:
-    values = _by_item(block, people)
-    return np.asarray(values.T @ basis[block.first : block.first + values.shape[0]])
+def _to_people(block: Block, basis: Weights) -> NDArray[np.float32]:
+    return np.asarray(_values(block) @ basis[block.first : block.first + block.width])
 
 
 def _to_items(block: Block, people: Weights) -> NDArray[np.float32]:
-    return np.asarray(_by_item(block, len(people)) @ people)
+    return np.asarray(_values(block).T @ people)

@@ -1,13 +1,15 @@
 """Running the kernel over pairs of blocks, as many small tasks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, repeat
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.server.model.blocks import Matrix
-from quietpick.server.model.kernel import Block, Pairs, Terms, pair_sums
+from quietpick.server.model.kernel import Block, Listing, Pairs, Terms, by_item, pair_sums
 from quietpick.server.model.measures import RIDGE_LANE, Weights
 from quietpick.server.model.pruning import Best, Offer, Stake, combine, shortlist
 from quietpick.server.pool import Pool, Remote
@@ -31,6 +33,10 @@ class Tile(NamedTuple):
 
     gram: NDArray[np.float32]
     counts: NDArray[np.float16]
+
+    @classmethod
+    def zeros(cls, *shape: int) -> "Tile":
+        return cls(np.zeros(shape, np.float32), np.zeros(shape, np.float16))
 
 
 class Swept(NamedTuple):
@@ -57,22 +63,25 @@ def strips(pool: Pool, matrix: Matrix, blocks: range, most_rows: int = STRIP_ROW
     return result
 
 
-def jobs_of(pool: Pool, matrix: Matrix, rows: range, columns: range) -> list[tuple[Strip, int]]:
-    """Return each strip with each block up to its own, so that two blocks are in use at a time."""
-    jobs = [(strip, b) for strip in strips(pool, matrix, rows) for b in columns if b <= strip.block]
-    return sorted(jobs, key=lambda job: (-job[0].block, -job[1]))
+def listed(
+    pool: Pool, matrix: Matrix, strips: Iterable[Strip]
+) -> Iterator[tuple[Strip, Remote[Listing]]]:
+    """Yield each strip with its block listed by item. A listing lasts while its strips do."""
+    for block, run in groupby(strips, attrgetter("block")):
+        listing = pool.derive(by_item, matrix.blocks[block])
+        yield from zip(run, repeat(listing))
 
 
 def submit(
     pool: Pool,
     matrix: Matrix,
     strip: Strip,
+    left: Remote[Listing],
     block: int,
     entries: list[Entry],
     least: float,
     tiled: bool = False,
 ) -> Remote[Swept]:
-    left, right = matrix.blocks[strip.block], matrix.by_person[block]
     columns = range(*matrix.edges[block : block + 2])
     stakes = [Stake(entry.best.contest, strip.rows, columns) for entry in entries]
     weighs = [entry.weigh for entry in entries]
@@ -80,7 +89,7 @@ def submit(
         _sweep,
         left,
         strip.rows,
-        right,
+        matrix.blocks[block],
         matrix.terms,
         matrix.weights,
         least,
@@ -91,18 +100,36 @@ def submit(
 
 
 def sweep(
-    pool: Pool, matrix: Matrix, rows: range, columns: range, entries: list[Entry], least: float
+    pool: Pool,
+    matrix: Matrix,
+    rows: range,
+    columns: range,
+    entries: list[Entry],
+    least: float,
+    whole: Tile | None = None,
 ) -> None:
-    """Offer every pair of an item in the blocks `rows` and an earlier one in `columns`."""
-    jobs = jobs_of(pool, matrix, rows, columns)
-    tasks: Iterator[Remote[Swept]] = (submit(pool, matrix, *job, entries, least) for job in jobs)
-    for swept in pool.gather("Comparing items", tasks, len(jobs)):
+    """Offer every pair of an item in the blocks `rows` and an earlier one in `columns`.
+
+    The pairs are also written into `whole`, if it is given.
+    """
+    jobs = [(s, b) for s in strips(pool, matrix, rows) for b in columns if b <= s.block]
+    jobs.sort(key=lambda job: (-job[0].block, -job[1]))  # two blocks are in use at a time
+    lefts = listed(pool, matrix, (strip for strip, _ in jobs))
+    tasks = (
+        submit(pool, matrix, *left, block, entries, least, bool(whole))
+        for left, (_, block) in zip(lefts, jobs, strict=True)
+    )
+    step = "Comparing popular items" if whole else "Comparing items"
+    for (strip, block), swept in zip(jobs, pool.gather(step, tasks, len(jobs)), strict=True):
+        if whole and swept.tile:
+            place = strip.rows, slice(*matrix.edges[block : block + 2])
+            whole.gram[place], whole.counts[place] = swept.tile
         for entry, offer in zip(entries, swept.offers, strict=True):
             entry.best.add(offer)
 
 
 def _sweep(
-    left: Block,
+    left: Listing,
     rows: Rows,
     right: Block,
     terms: Terms,
@@ -113,10 +140,9 @@ def _sweep(
     *weighs: Weigh,
 ) -> Swept:
     offers: list[list[Offer]] = [[] for _ in weighs]
-    shape = (len(rows), len(right.item_starts) - 1)
-    tile = Tile(np.zeros(shape, np.float32), np.zeros(shape, np.float16)) if tiled else None
+    tile = Tile.zeros(len(rows), right.width) if tiled else None
     origins = np.zeros(rows[-1] + 1, np.intp)
-    origins[rows] = np.arange(len(rows)) * shape[1] - right.first
+    origins[rows] = np.arange(len(rows)) * right.width - right.first
     for pairs in pair_sums(left, rows, right, terms, weights, 0 if tiled else least):
         if tile:
             places = origins.take(pairs.rows) + pairs.columns
