@@ -1,58 +1,44 @@
 """Builds on real scheduler and worker processes, on loopback."""
 
-import json
-import os
-import signal
 import subprocess
 import sys
-import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
+import polars as pl
 import pytest
-from distributed import Client
 
 from quietpick.client import Recommender
-from quietpick.server.cluster import connection
+from quietpick.server.cluster import connection, roster
 from quietpick.server.pool import Pool
+from tests.server.dask_processes import Cluster, packages_without_quietpick
 from tests.support import BIN, ok, process, server, table, write
 
 
-@contextmanager
-def running(*words, **options):
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([BIN / "dask", *map(str, words)], **quiet, **options) as started:
-        try:
-            yield started
-        finally:
-            started.kill()
-
-
-@contextmanager
-def cluster(folder, workers, **options):
-    file, local = (
-        Path(folder, "scheduler.json"),
-        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
-    )
-    with ExitStack() as stack:
-        stack.enter_context(running("scheduler", *local, "--port", 0, "--scheduler-file", file))
-        deadline = time.monotonic() + 60
-        while (
-            not (file.exists() and file.read_text().endswith("}")) and time.monotonic() < deadline
-        ):
-            time.sleep(0.1)
-        address = json.loads(file.read_text())["address"]
-        worker = ["worker", address, *local, "--nthreads", 1, "--no-nanny"]
-        started = [stack.enter_context(running(*worker, **options)) for _ in range(workers)]
-        with Client(address) as client:
-            client.wait_for_workers(workers, timeout=60)
-        yield address, started
+@pytest.fixture(scope="module")
+def bare(tmp_path_factory):
+    return packages_without_quietpick(tmp_path_factory.mktemp("bare") / "packages")
 
 
 @pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    with cluster(tmp_path_factory.mktemp("cluster"), 2) as (address, _):
-        yield address
+def address(tmp_path_factory, bare):
+    """Two workers, and a scheduler that has no quietpick."""
+    with Cluster(tmp_path_factory.mktemp("cluster"), [bare]) as cluster:
+        yield cluster.join(2).address
+
+
+@contextmanager
+def halfway(corpus, cluster):
+    """Run the body while a build compares items. `ending` then holds its code and messages."""
+    words = [corpus, "--out", "x.qpk", "--public-data", "--cluster", cluster.address]
+    ending = []
+    with subprocess.Popen(
+        [BIN / "quietpick-server", "build", *words], stderr=subprocess.PIPE, text=True
+    ) as build:
+        assert any("Comparing" in line for line in build.stderr)
+        yield ending
+        errors = build.stderr.read()
+    ending += [build.returncode, errors]
 
 
 def agreement(one, other):
@@ -75,31 +61,58 @@ def test_a_cluster_builds_what_one_machine_builds(address, movielens, options, m
     assert agreement("local.qpk", "far.qpk") >= 0.99
 
 
-def test_a_build_survives_a_killed_worker(movielens, films, tmp_path):
-    with cluster(tmp_path, 2) as (address, workers):
-        command = [BIN / "quietpick-server", "build", movielens, "--out", "x.qpk", "--public-data"]
-        with subprocess.Popen(
-            [*command, "--cluster", address], stderr=subprocess.PIPE, text=True
-        ) as build:
-            assert any("Comparing" in line for line in build.stderr)
-            workers[0].send_signal(signal.SIGKILL)
-            errors = build.stderr.read()
-    assert build.returncode == 0, errors
+def test_parquet_parts_in_very_small_tasks(address, movielens, monkeypatch):
+    rows = pl.read_csv(movielens / "ratings.csv").sample(fraction=1, shuffle=True, seed=0)
+    Path("parts").mkdir()
+    for number, part in enumerate(rows.iter_slices(30_000)):
+        part.write_parquet(f"parts/part-{number}.parquet")
+    monkeypatch.setattr(roster.Roster, "room", 2**20)  # several blocks, shards and panels
+    options = ["--public-data", "--head", 600]
+    ok(server("build", movielens / "ratings.csv", "--out", "local.qpk", *options))
+    ok(server("build", "parts", "--out", "far.qpk", "--cluster", address, *options))
+    assert agreement("local.qpk", "far.qpk") >= 0.99
+
+
+def test_a_build_survives_the_loss_of_its_only_worker_if_another_joins(movielens, films, tmp_path):
+    with Cluster(tmp_path) as cluster, halfway(movielens, cluster.join()) as ending:
+        cluster.workers[0].kill()
+        cluster.workers[0].wait()
+        cluster.join()
+    assert ending[0] == 0, ending
     assert agreement(films, "x.qpk") >= 0.99
 
 
-def test_a_worker_with_another_version_is_named(tmp_path):
-    write(
-        "other/quietpick-9.dist-info/METADATA",
-        "Metadata-Version: 2.1\nName: quietpick\nVersion: 9\n",
-    )
-    with cluster(tmp_path, 1, env=os.environ | {"PYTHONPATH": str(tmp_path / "other")}) as (
-        address,
-        _,
-    ):
-        assert server("build", table("a A 4"), "--out", "x.qpk", "--cluster", address).refused(
-            "has quietpick 9"
-        )
+def test_a_build_survives_a_killed_worker(movielens, films, tmp_path):
+    with Cluster(tmp_path) as cluster, halfway(movielens, cluster.join(2)) as ending:
+        cluster.workers[0].kill()
+    assert ending[0] == 0, ending
+    assert agreement(films, "x.qpk") >= 0.99
+
+
+def test_a_lost_scheduler_is_named(movielens, tmp_path):
+    with Cluster(tmp_path) as cluster, halfway(movielens, cluster.join()) as ending:
+        cluster.scheduler.kill()
+    assert ending[0] == 1
+    assert "went away" in ending[1].splitlines()[-1]
+    assert "distributed" not in ending[1]
+    assert not list(Path().glob("*.qpk*"))
+
+
+def test_an_unfit_worker_is_named(tmp_path, bare, monkeypatch):
+    write("other/quietpick-9.dist-info/METADATA", "Name: quietpick\nVersion: 9\n")
+    monkeypatch.setattr(connection, "_CONNECT_SECONDS", 2)
+    with Cluster(tmp_path) as cluster:
+        build = ["build", table("a A 4"), "--out", "x.qpk", "--cluster", cluster.address]
+        assert server(*build).refused("has no workers")
+        for worker, words in [
+            ({"path": [bare]}, "lacks quietpick"),
+            ({"path": [bare, tmp_path / "other"]}, "has quietpick 9"),
+            ({"memory": "400MiB"}, "needs at least 450"),
+        ]:
+            cluster.join(**worker)
+            assert server(*build).refused(words)
+            cluster.workers[-1].kill()
+            cluster.workers[-1].wait()
 
 
 def test_failures_say_why_and_leave_no_release(address, monkeypatch):

@@ -52,6 +52,7 @@ def clean():
 @pytest.mark.parametrize("part_bytes", [2**23, 101])
 def test_the_same_ratings_saved_another_way(name, part_bytes, clean, monkeypatch):
     monkeypatch.setattr(Pool, "part_bytes", part_bytes)
+    monkeypatch.setattr(Pool, "batch_parts", 3)
     options = ["--dates", "mdy"] if part_bytes == 101 else []  # too short to show which comes first
     assert answers(built(write("saved.csv", SAVED[name]), *options)) == clean
 

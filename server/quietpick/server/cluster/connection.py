@@ -28,7 +28,8 @@ def check_distributable(method: Method) -> None:
 
 @contextmanager
 def cluster_pool(address: str, report: Report) -> Iterator[Pool]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):  # Dask gives each a level of its own
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="distributed")
     try:
         client: Any = Client(address, timeout=_CONNECT_SECONDS)  # type: ignore[no-untyped-call]
@@ -46,7 +47,9 @@ def cluster_pool(address: str, report: Report) -> Iterator[Pool]:
             "One task kept killing its workers, most likely for lack of memory. Nothing was "
             "written. Give each worker more memory or fewer threads, then build again."
         ) from None
-    except (CancelledError, CommClosedError):
+    except (CancelledError, OSError) as error:
+        if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+            raise
         raise UserError(
             f"The scheduler at {address} went away. Nothing was written; build again."
         ) from None

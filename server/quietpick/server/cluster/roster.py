@@ -19,6 +19,7 @@ class Roster:
     def __init__(self, client: Any) -> None:
         self._client = client
         self._workers: dict[str, Any] = {}
+        self._has_lost = False
         self._asked = self._attended = time.monotonic()
         self.refresh()
 
@@ -43,7 +44,7 @@ class Roster:
         elif self._asked - self._attended > _DESERTED_SECONDS:
             raise UserError(
                 "Every worker is gone, or paused for lack of memory. Nothing was written. "
-                "Start workers with 1 GiB or more for each thread, then build again."
+                "Start more workers, or give them more memory, then build again."
             )
         return able
 
@@ -54,7 +55,22 @@ class Roster:
             self._check(new)
         if paused := [w for w, it in workers.items() if it["status"] == "paused"]:
             client.run(allocator.trim, workers=paused, on_error="ignore")
+        self._has_lost |= not self._workers.keys() <= workers.keys()
+        if self._has_lost:
+            self._free_orphans()
         self._workers, self._asked = workers, time.monotonic()
+
+    def _free_orphans(self) -> None:
+        """Run the tasks that were aimed at a lost worker while no other could take them.
+
+        Dask offers those to no worker that joins or resumes later, though their aim is loose.
+        """
+
+        def free(dask_scheduler: Any) -> None:  # nested, so that it is sent as code
+            keys = [task.key for task in dask_scheduler.unrunnable if task.loose_restrictions]
+            dask_scheduler.transitions(dict.fromkeys(keys, "processing"), "quietpick")
+
+        self._client.run_on_scheduler(free)
 
     def _check(self, workers: dict[str, Any]) -> None:
         for package in _SAME_EVERYWHERE:
