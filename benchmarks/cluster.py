@@ -1,13 +1,13 @@
 """Builds on real Dask processes on loopback, beside the local build.
 
-python -m benchmarks.cluster LARGE_DIR [--limit 750MiB]
+python -m benchmarks.cluster LARGE_DIR [--rounds 3] [--work 2GiB]
 """
 
 import argparse
 import os
 import subprocess
+import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -15,8 +15,9 @@ from pathlib import Path
 from distributed import Client
 
 from benchmarks.speed import build, someone
-from benchmarks.timing import BIN, run
+from benchmarks.timing import BIN, Cost, median, run
 from quietpick.client import Recommender
+from quietpick.server.cluster.roster import LEAST_MEMORY
 
 ADDRESS = "tcp://127.0.0.1:18786"
 
@@ -60,27 +61,45 @@ def print_work(client: Client) -> None:
     print(f"    {sum(moved.values()) / 1e6:,.0f} MB sent by the workers")
 
 
+def on_cluster(command: list[object], workers: int, limit: str, work: bool = False) -> Cost:
+    """Build on new workers, and fail if any is lost."""
+    with cluster(workers, limit) as client:
+        before = client.nthreads()
+        cost = run(*command, "--cluster", ADDRESS)
+        if client.nthreads() != before:
+            sys.exit(f"A worker with {limit} was lost.")
+        if work:
+            print_work(client)
+    return cost
+
+
+def compare(corpus: Path, options: list[str], rounds: int, folder: Path) -> None:
+    near, far = folder / "near.qpk", folder / "far.qpk"
+    local, remote = build(corpus, near, *options), build(corpus, far, *options)
+    costs = [
+        (run(*local), on_cluster(remote, 1, "8GiB"), on_cluster(remote, 2, "8GiB"))
+        for _ in range(rounds)
+    ]
+    alone, one, two = map(median, zip(*costs, strict=True))
+    print(f"  local: {alone}\n  one worker: {one}\n  two: {two}, {agreement(near, far):.1%} agree")
+    print("  one over two:", *(f"{a.seconds / b.seconds:.2f}" for _, a, b in costs), flush=True)
+    half = max(int(alone.megabytes / 2), LEAST_MEMORY >> 20)
+    tight = on_cluster(remote, 2, f"{half}MiB")
+    print(f"  two of {half} MiB: {tight}, {agreement(near, far):.1%} agree", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("large", type=Path)
-    parser.add_argument("--limit", help="also build with this much memory for each worker")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--work", metavar="LIMIT", help="only show the work of one default build")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["QUIETPICK_KEYS"] = folder
-        local, far = Path(folder, "local.qpk"), Path(folder, "far.qpk")
-        for options in (["--public-data", "--similarity", "cosine"], ["--public-data"]):
-            print(*options, f"\n  local: {run(*build(given.large, local, *options))}", flush=True)
-            setups = [(1, "8GiB"), (2, "8GiB"), *([(2, given.limit)] if given.limit else [])]
-            for workers, limit in setups:
-                with cluster(workers, limit) as client:
-                    before = set(client.nthreads())
-                    cost = run(*build(given.large, far, "--cluster", ADDRESS, *options))
-                    lost = len(before - set(client.nthreads()))
-                    print(
-                        f"  {workers} of {limit}: {cost}, {lost} lost, "
-                        f"{agreement(local, far):.1%} agree",
-                        flush=True,
-                    )
-                    if (workers, limit) == setups[1]:
-                        print_work(client)
-                time.sleep(1)
+        if given.work:
+            command = build(given.large, Path(folder, "far.qpk"), "--public-data")
+            print(on_cluster(command, 2, given.work, work=True))
+        else:
+            for options in ([], ["--public-data"], ["--public-data", "--similarity", "cosine"]):
+                print("build", *options)
+                compare(given.large, options, given.rounds, Path(folder))

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,10 +51,11 @@ def run(*command: object) -> Cost:
 def by_turns(commands: dict[str, list[object]], rounds: int) -> dict[str, Cost]:
     """Return each command's median. Taking turns spreads the machine's moods over all of them."""
     costs = [{name: run(*command) for name, command in commands.items()} for _ in range(rounds)]
-    return {
-        name: Cost(*map(statistics.median, zip(*(each[name] for each in costs), strict=True)))
-        for name in commands
-    }
+    return {name: median(each[name] for each in costs) for name in commands}
+
+
+def median(costs: Iterable[Cost]) -> Cost:
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
 def median_call(call: Callable[[int], object], count: int) -> float:
