@@ -73,16 +73,25 @@ def on_cluster(command: list[object], workers: int, limit: str, work: bool = Fal
     return cost
 
 
+def on_one_core(command: list[object]) -> Cost:
+    """Deny the scheduler and `build` the spare core that a lone worker leaves them."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    cost = on_cluster(command, 1, "8GiB")
+    os.sched_setaffinity(0, cores)
+    return cost
+
+
 def compare(corpus: Path, options: list[str], rounds: int, folder: Path) -> None:
     near, far = folder / "near.qpk", folder / "far.qpk"
     local, remote = build(corpus, near, *options), build(corpus, far, *options)
     costs = [
-        (run(*local), on_cluster(remote, 1, "8GiB"), on_cluster(remote, 2, "8GiB"))
+        (run(*local), on_one_core(remote), *(on_cluster(remote, n, "8GiB") for n in (1, 2)))
         for _ in range(rounds)
     ]
-    alone, one, two = map(median, zip(*costs, strict=True))
-    print(f"  local: {alone}\n  one worker: {one}\n  two: {two}, {agreement(near, far):.1%} agree")
-    print("  one over two:", *(f"{a.seconds / b.seconds:.2f}" for _, a, b in costs), flush=True)
+    alone, confined, one, two = map(median, zip(*costs, strict=True))
+    print(f"  local: {alone}\n  one worker on one core: {confined}\n  one worker: {one}")
+    print(f"  two: {two}, {agreement(near, far):.1%} agree", flush=True)
     half = max(int(alone.megabytes / 2), LEAST_MEMORY >> 20)
     tight = on_cluster(remote, 2, f"{half}MiB")
     print(f"  two of {half} MiB: {tight}, {agreement(near, far):.1%} agree", flush=True)
