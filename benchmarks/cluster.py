@@ -1,6 +1,6 @@
 """Builds on real Dask processes on loopback, beside the local build.
 
-python -m benchmarks.cluster LARGE_DIR [--rounds 3] [--work 2GiB]
+python -m benchmarks.cluster LARGE_DIR [--rounds 3] [--work 4GiB [--workers 32]]
 """
 
 import argparse
@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -55,10 +56,10 @@ def print_work(client: Client) -> None:
         }
     )
     for name, (count, seconds) in groups.items():
-        if seconds > 0.1:
-            print(f"    {name:12} {count:5} tasks {seconds:6.1f} s")
+        print(f"    {name:12} {count:5} tasks {seconds:6.1f} s")
     moved = client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total)
     print(f"    {sum(moved.values()) / 1e6:,.0f} MB sent by the workers")
+    print(f"    {client.run_on_scheduler(time.process_time):.1f} s of the scheduler's processor")
 
 
 def on_cluster(command: list[object], workers: int, limit: str, work: bool = False) -> Cost:
@@ -102,12 +103,13 @@ if __name__ == "__main__":
     parser.add_argument("large", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--work", metavar="LIMIT", help="only show the work of one default build")
+    parser.add_argument("--workers", type=int, default=2, help="how many, with --work")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["QUIETPICK_KEYS"] = folder
         if given.work:
             command = build(given.large, Path(folder, "far.qpk"), "--public-data")
-            print(on_cluster(command, 2, given.work, work=True))
+            print(on_cluster(command, given.workers, given.work, work=True))
         else:
             for options in ([], ["--public-data"], ["--public-data", "--similarity", "cosine"]):
                 print("build", *options)
