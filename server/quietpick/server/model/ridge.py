@@ -156,7 +156,8 @@ def _tail(
     head = matrix.edges[len(heads)]
     # Each strip passes over the whole head, so a head of many blocks calls for fewer strips.
     rows = sweep.STRIP_ROWS * max(len(heads) // 2, pool.grain)
-    strips = sweep.strips(pool, matrix, tails, min(rows, pool.dense_cells // (2 * head) + 1))
+    rows = min(rows, pool.dense_cells // (2 * head) + 1)
+    strips = sweep.strips(pool, matrix, tails, len(tails) * len(heads), rows)
 
     def tasks() -> Iterator[Remote[tuple[list[Offer], Weights]]]:
         for strip, left in sweep.listed(pool, matrix, strips):

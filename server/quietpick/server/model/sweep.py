@@ -19,6 +19,7 @@ Weigh = Callable[[Pairs], tuple[Rows, Rows, Weights]]
 
 STRIP_ROWS = 512
 _STRIP_RATINGS = 2**19
+_TASKS_PER_SLOT = 32
 
 
 class Strip(NamedTuple):
@@ -51,14 +52,19 @@ class Entry(NamedTuple):
     best: Best
 
 
-def strips(pool: Pool, matrix: Matrix, blocks: range, most_rows: int = STRIP_ROWS) -> list[Strip]:
-    # The more blocks there are, the less work a strip has with each, and the larger it can be.
-    most_ratings = _STRIP_RATINGS * max(len(matrix.blocks) // 3, pool.grain)
+def strips(
+    pool: Pool, matrix: Matrix, blocks: range, pairs: int, most_rows: int = STRIP_ROWS
+) -> list[Strip]:
+    """Cut `blocks`, which take part in so many `pairs` of blocks, into enough to fill the pool.
+
+    No more than that, since a worker may have to fetch two blocks for each strip that it is given.
+    """
+    enough = _TASKS_PER_SLOT * pool.slots // (pairs * pool.grain**2)
     result = []
     for block in blocks:
         first, last = matrix.edges[block : block + 2]
-        ratings = int(matrix.raters[first:last].sum())
-        count = min(max((last - first) // most_rows, ratings // most_ratings) + 1, last - first)
+        worthwhile = int(matrix.raters[first:last].sum()) // (_STRIP_RATINGS * pool.grain)
+        count = min(max((last - first) // most_rows, min(worthwhile, enough)) + 1, last - first)
         result += [Strip(block, np.arange(first + n, last, count)) for n in range(count)]
     return result
 
@@ -112,7 +118,8 @@ def sweep(
 
     The pairs are also written into `whole`, if it is given.
     """
-    jobs = [(s, b) for s in strips(pool, matrix, rows) for b in columns if b <= s.block]
+    pairs = sum(column <= row for row in rows for column in columns)
+    jobs = [(s, b) for s in strips(pool, matrix, rows, pairs) for b in columns if b <= s.block]
     jobs.sort(key=lambda job: (-job[0].block, -job[1]))  # two blocks are in use at a time
     lefts = listed(pool, matrix, (strip for strip, _ in jobs))
     tasks = (
