@@ -93,6 +93,7 @@ def _plan(pool: Pool, tables: list[Table]) -> tuple[list[list[parts.Part]], int]
     whole = total / pool.part_bytes
 
     def tasks(most_parts: int, each: int) -> int:
+        each = min(each, math.ceil(8 * each / pool.slots))  # the pairs grow as the slots squared
         return math.ceil(max(whole / most_parts, min(whole, each * pool.slots)))
 
     count = tasks(pool.batch_parts, 3)
