@@ -20,14 +20,15 @@ from implicit.nearest_neighbours import BM25Recommender, CosineRecommender
 from scipy import linalg, sparse
 
 from quietpick.server.build import load
+from quietpick.server.corpus.reading import Reading
 from quietpick.server.evaluation.between_people import Crowd
 from quietpick.server.evaluation.contenders import Answer, unrated
 from quietpick.server.evaluation.evaluate import Evaluation
 from quietpick.server.evaluation.metrics import Scores, score
 from quietpick.server.evaluation.people import Case
-from quietpick.server.options import Method, Reading
-from quietpick.server.pool import local_pool
-from quietpick.shared.model import Scale
+from quietpick.server.execution.pool import local_pool
+from quietpick.server.model.method import Method
+from quietpick.shared.release.model import Scale
 
 Runs = Iterator[tuple[str, str, list[Answer]]]
 """A peer's name, its settings, and its answers."""

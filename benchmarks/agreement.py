@@ -10,9 +10,10 @@ import numpy as np
 
 from benchmarks import peers
 from quietpick.server.build import load
+from quietpick.server.corpus.reading import Reading
+from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.fit import fit
-from quietpick.server.options import Method, Reading
-from quietpick.server.pool import local_pool
+from quietpick.server.model.method import Method
 
 if __name__ == "__main__":
     with local_pool() as pool:

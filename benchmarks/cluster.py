@@ -18,7 +18,7 @@ from distributed import Client
 from benchmarks.speed import build, someone
 from benchmarks.timing import BIN, Cost, median, run
 from quietpick.client import Recommender
-from quietpick.server.cluster.roster import LEAST_MEMORY
+from quietpick.server.execution.cluster.workers import LEAST_MEMORY
 
 ADDRESS = "tcp://127.0.0.1:18786"
 

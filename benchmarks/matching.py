@@ -6,12 +6,12 @@ python -m benchmarks.matching MOVIETWEETINGS_DIR MOVIELENS_DIR
 import sys
 from pathlib import Path
 
-from quietpick.client.entries import Reference
-from quietpick.client.matching import Matcher
+from quietpick.server.catalogue.items import read_items
 from quietpick.server.corpus.files import locate
-from quietpick.server.corpus.items import read_items
-from quietpick.shared.catalogue import Catalogue
-from quietpick.shared.titles import split_year
+from quietpick.shared.release.catalogue import Catalogue
+from quietpick.shared.titles.matching import Matcher
+from quietpick.shared.titles.reference import Reference
+from quietpick.shared.titles.spelling import split_year
 
 if __name__ == "__main__":
     files = locate(Path(sys.argv[2]), None, Path())

@@ -21,9 +21,10 @@ from benchmarks import peers
 from benchmarks.timing import CLIENT, SERVER, Cost, by_turns, median_call, run
 from quietpick.client import Recommender
 from quietpick.server.build import load
+from quietpick.server.corpus.reading import Reading
+from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.fit import fit
-from quietpick.server.options import Method, Reading, Similarity
-from quietpick.server.pool import local_pool
+from quietpick.server.model.method import Method, Similarity
 
 PEER = [sys.executable, "-m", "benchmarks.peers"]
 PLAIN = ["--neighbours", 100, "--min-raters", 1, "--public-data"]

@@ -16,12 +16,13 @@ from quietpick.client import Recommender
 from quietpick.client import cli as client_cli
 from quietpick.server import cli as server_cli
 from quietpick.server.build import load
+from quietpick.server.corpus.reading import Reading
+from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.fit import fit
-from quietpick.server.options import Method, Reading
-from quietpick.server.pool import local_pool
-from quietpick.shared.catalogue import Catalogue, Item
-from quietpick.shared.model import Layer, Model, Scale, Settings
-from quietpick.shared.release import About, Release, write_release
+from quietpick.server.model.method import Method
+from quietpick.shared.release.catalogue import Catalogue, Item
+from quietpick.shared.release.file import About, Release, write_release
+from quietpick.shared.release.model import Layer, Model, Scale, Settings
 
 BIN = Path(sys.executable).parent
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from quietpick.client import Recommender
-from quietpick.shared.catalogue import Item
+from quietpick.shared.release.catalogue import Item
 from tests.support import ids, install, my_ratings, ok, process, qp, write
 
 ALIEN, ALIENS = "1214", "1200"

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from quietpick.shared.catalogue import Item
-from quietpick.shared.model import Scale
+from quietpick.shared.release.catalogue import Item
+from quietpick.shared.release.model import Scale
 from tests.support import ids, install, my_ratings, ok, qp, write
 
 CATALOGUE = [

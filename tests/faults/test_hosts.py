@@ -17,7 +17,7 @@ import pytest
 from quietpick.client.home import Home
 from quietpick.client.sync import Request
 from quietpick.client.sync import sync as sync_home
-from quietpick.shared.release import read_release
+from quietpick.shared.release.file import read_release
 from tests.faults.conftest import installed, publish, sync
 from tests.support import BIN, ok, write
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from quietpick.client.cli import make_app
-from quietpick.shared.catalogue import Item
+from quietpick.shared.release.catalogue import Item
 from tests.faults.conftest import publish, sync
 from tests.hosts import hosting
 from tests.support import Done, install, ok, qp, server, write
@@ -113,7 +113,7 @@ def test_forgetting_leaves_no_trace(home):
 def test_a_crash_prints_no_rating(host):
     ok(qp("rate", "C", 4.321))
     patch = (
-        "from quietpick.shared.scoring import Profile\n"
+        "from quietpick.shared.scoring.profile import Profile\n"
         "Profile.rank = lambda self, *_: int(str(self.ratings))"
     )
     done = run_patched(patch, "recommend")

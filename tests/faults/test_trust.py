@@ -9,9 +9,9 @@ import pytest
 from tuf.api.metadata import TargetFile
 
 from quietpick.server.site import publish as publisher
-from quietpick.shared.compression import zstd
-from quietpick.shared.release import write_release
-from quietpick.shared.site import RELEASE, target_name
+from quietpick.shared.release.compression import zstd
+from quietpick.shared.release.file import write_release
+from quietpick.shared.release.site import RELEASE, target_name
 from tests.faults.conftest import installed, publish, release_file, sync, unharmed
 from tests.shared.test_release import invalid_releases
 from tests.support import my_ratings, ok, qp, server, write

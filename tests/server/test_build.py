@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from quietpick.shared.release import read_release
+from quietpick.shared.release.file import read_release
 from tests.support import BIN, Done, answers, built, ok, process, random_rows, server, table
 
 

@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 
 from quietpick.client import Recommender
-from quietpick.server.cluster import connection, roster
-from quietpick.server.pool import Pool
+from quietpick.server.execution.cluster import connection, workers
+from quietpick.server.execution.pool import Pool
 from tests.server.dask_processes import Cluster, packages_without_quietpick
 from tests.support import BIN, ok, process, server, table, write
 
@@ -66,7 +66,7 @@ def test_parquet_parts_in_very_small_tasks(address, movielens, monkeypatch):
     Path("parts").mkdir()
     for number, part in enumerate(rows.iter_slices(30_000)):
         part.write_parquet(f"parts/part-{number}.parquet")
-    monkeypatch.setattr(roster.Roster, "room", 2**20)  # several blocks, shards and panels
+    monkeypatch.setattr(workers.Workers, "room", 2**20)  # several blocks, shards and panels
     options = ["--public-data", "--head", 600]
     ok(server("build", movielens / "ratings.csv", "--out", "local.qpk", *options))
     ok(server("build", "parts", "--out", "far.qpk", "--cluster", address, *options))

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from quietpick.server.build import load
+from quietpick.server.corpus.reading import Reading
 from quietpick.server.evaluation.contenders import Answer
 from quietpick.server.evaluation.evaluate import Evaluation, every_method
 from quietpick.server.evaluation.metrics import score
 from quietpick.server.evaluation.people import PROTOCOLS, Case, everyone
-from quietpick.server.options import Reading, Similarity
-from quietpick.server.pool import local_pool
+from quietpick.server.execution.pool import local_pool
+from quietpick.server.model.method import Similarity
 from tests.support import ok, random_rows, server, table
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 from quietpick.server.model import blocks, pruning
-from quietpick.shared.release import read_release
+from quietpick.shared.release.file import read_release
 from tests.support import built, random_rows, table, weights
 
 

@@ -5,11 +5,12 @@ import pytest
 
 from quietpick.client import Recommender
 from quietpick.server.build import load
+from quietpick.server.corpus.reading import Reading
 from quietpick.server.evaluation.between_people import Crowd
 from quietpick.server.evaluation.people import Case
-from quietpick.server.options import Method, Reading
-from quietpick.server.pool import local_pool
-from quietpick.shared.release import read_release
+from quietpick.server.execution.pool import local_pool
+from quietpick.server.model.method import Method
+from quietpick.shared.release.file import read_release
 from tests.support import built, random_rows, server, table, weights
 
 

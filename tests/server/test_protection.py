@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from quietpick.server.execution.pool import Pool
 from quietpick.server.model.protection import Noise
-from quietpick.server.pool import Pool
-from quietpick.shared.release import read_release
+from quietpick.shared.release.file import read_release
 from tests.support import ok, random_rows, server, table, weights
 
 ROWS = random_rows(0, people=600, items=30, dated=True)

@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 
 from quietpick.client import Recommender
-from quietpick.server.pool import Pool
-from quietpick.shared.release import read_release
+from quietpick.server.execution.pool import Pool
+from quietpick.shared.release.file import read_release
 from tests.support import answers, built, ok, qp, random_rows, server, table, write
 
 ROWS = [(p, f"é{i}", r - 0.5, t) for p, i, r, t in random_rows(0, 20, 8, dated=True)]

@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from quietpick.server.pool import local_pool
-from quietpick.server.threads import Threads
+from quietpick.server.execution.pool import local_pool
+from quietpick.server.execution.threads import Threads
 
 
 def test_a_task_holds_no_thread_while_it_waits_and_then_goes_first():

@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from quietpick.client import Recommender
-from quietpick.shared.catalogue import Item
 from quietpick.shared.errors import ReleaseError
-from quietpick.shared.model import Layer
-from quietpick.shared.release import PRELUDE, read_release, write_release
+from quietpick.shared.release.catalogue import Item
+from quietpick.shared.release.file import PRELUDE, read_release, write_release
+from quietpick.shared.release.model import Layer
 from tests.support import made_release, write
 
 ITEM = Item(

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quietpick.client import Filters, Recommender, UserError
-from quietpick.shared.model import Scale
+from quietpick.shared.release.model import Scale
 from tests.support import built, made_release, random_rows, table
 
 

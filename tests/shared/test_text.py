@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quietpick.shared import identifiers, tables, titles
-from quietpick.shared.dates import DateError, DateOrder, parse_dates
+from quietpick.shared.text import identifiers, tables
+from quietpick.shared.text.dates import DateError, DateOrder, parse_dates
+from quietpick.shared.titles import spelling
 
 
 @pytest.mark.parametrize(
@@ -81,7 +82,7 @@ def test_outside_ids_have_one_form():
     ],
 )
 def test_titles_are_shown_as_people_write_them(listed, shown):
-    assert titles.split_aliases(listed)[0] == shown
+    assert spelling.split_aliases(listed)[0] == shown
 
 
 CELLS = st.text(st.sampled_from("ab éü–,;|\t\"'\n=1"), max_size=8).map(str.strip)  # noqa: RUF001

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from quietpick.shared.model import Scale
+from quietpick.shared.release.model import Scale
+from quietpick.shared.titles.reference import Reference
 
 
 class Kind(StrEnum):
@@ -21,30 +22,6 @@ class State(StrEnum):
     AMBIGUOUS = "ambiguous"
     MISSING = "missing"
     IGNORED = "ignored"  # the user said that it is none of the catalogue's items
-
-
-class Reference(NamedTuple):
-    """An item as some source names it. `authors` and `isbn` hold values divided by `|`.
-
-    `medium` is "film", "book", "episode" or unknown. A `twin` shared its title and year with
-    another item of the release that it came from, so those alone do not identify it.
-    """
-
-    title: str = ""
-    year: int | None = None
-    other_title: str = ""
-    authors: str = ""
-    imdb: str = ""
-    tmdb: str = ""
-    goodreads: str = ""
-    isbn: str = ""
-    item_id: str = ""
-    medium: str = ""
-    twin: bool = False
-
-    def __str__(self) -> str:
-        name = self.title or self.item_id or self.isbn or self.tmdb or self.goodreads
-        return dated(name or f"tt{self.imdb:0>7}", self.year)
 
 
 class Entry(NamedTuple):
@@ -100,7 +77,3 @@ def history_of(facts: Iterable[Fact], scale: Scale) -> History:
         [i for i in marks[k] if i not in ratings] for k in (Kind.SEEN, Kind.WATCHLIST)
     )
     return History(ratings, times, seen, watchlist, list(marks[Kind.HIDDEN]))
-
-
-def dated(title: str, year: int | None) -> str:
-    return f"{title} ({year})" if year else title

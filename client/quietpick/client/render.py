@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from quietpick.shared.terminal import printable
+from quietpick.shared.terminal.program import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 

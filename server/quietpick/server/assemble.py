@@ -6,10 +6,10 @@ from scipy.sparse import csr_array
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.model.fit import Fit
-from quietpick.shared.catalogue import Catalogue, Item
 from quietpick.shared.errors import UserError
-from quietpick.shared.model import TREND_STEPS, Floats, Layer, Model, Rows, popularity_of
-from quietpick.shared.release import About, Release
+from quietpick.shared.release.catalogue import Catalogue, Item
+from quietpick.shared.release.file import About, Release
+from quietpick.shared.release.model import TREND_STEPS, Floats, Layer, Model, Rows, popularity_of
 
 
 def assemble(corpus: Corpus, fit: Fit, listed: dict[str, Item], about: About) -> Release:

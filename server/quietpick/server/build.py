@@ -4,13 +4,14 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from quietpick.server.catalogue.items import read_items
 from quietpick.server.corpus.files import locate
-from quietpick.server.corpus.items import read_items
 from quietpick.server.corpus.ratings import Corpus, read_corpus
-from quietpick.server.options import Method, Reading
-from quietpick.server.pool import Pool
-from quietpick.shared.catalogue import Item
-from quietpick.shared.release import About, Release, write_release
+from quietpick.server.corpus.reading import Reading
+from quietpick.server.execution.pool import Pool
+from quietpick.server.model.method import Method
+from quietpick.shared.release.catalogue import Item
+from quietpick.shared.release.file import About, Release, write_release
 
 
 @dataclass(frozen=True)

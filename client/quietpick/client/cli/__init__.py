@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from quietpick.shared.terminal import run
+from quietpick.shared.terminal.program import run
 
 _PANELS = {
     "Get started": {"sync": "sync", "import": "bring", "quiz": "rate", "status": "status"},

@@ -9,15 +9,15 @@ import typer
 from quietpick.client.cli import common
 from quietpick.client.cli.common import Count, Csv, Ids, Json, Name, Titles
 from quietpick.client.entries import History, Kind
-from quietpick.client.filters import Filters
 from quietpick.client.home import DEFAULT_LIBRARY
-from quietpick.client.library import Library
-from quietpick.client.recommender import Pick
-from quietpick.shared.dates import DateOrder
+from quietpick.client.library.library import Library
+from quietpick.client.recommend.filters import Filters
+from quietpick.client.recommend.recommender import Pick
 from quietpick.shared.errors import UserError
-from quietpick.shared.model import Scale
-from quietpick.shared.scoring import Evidence, Formula, Order
-from quietpick.shared.terminal import printable, say
+from quietpick.shared.release.model import Scale
+from quietpick.shared.scoring.profile import Evidence, Formula, Order
+from quietpick.shared.terminal.program import printable, say
+from quietpick.shared.text.dates import DateOrder
 
 Genres = Annotated[
     list[str] | None,
@@ -126,8 +126,8 @@ def recommend_command(
 def _borrowed(
     library: Library, path: Path, scale: str, dates: DateOrder | None, unrated: Kind | None
 ) -> tuple[History, list[str]]:
-    from quietpick.client.importers import Choices, read_exports
-    from quietpick.client.merging import borrow
+    from quietpick.client.formats import Choices, read_exports
+    from quietpick.client.library.merging import borrow
 
     entries = read_exports(
         [path], Choices(Scale.parse(scale) if scale else library.scale, dates, unrated)
@@ -240,7 +240,7 @@ def search_command(
     Example:
       quietpick search blade runner
     """
-    from quietpick.client.lookup import search
+    from quietpick.client.library.lookup import search
 
     with common.opened(name) as library:
         items = map(library.catalogue.item, search(library.matcher, " ".join(text), count))

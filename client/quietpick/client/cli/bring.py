@@ -7,20 +7,21 @@ from typing import Annotated
 
 import typer
 
-from quietpick.client import backup, merging, render
+from quietpick.client import render
 from quietpick.client.cli import common
 from quietpick.client.cli.common import Json, Name, counted
 from quietpick.client.cli.review import STATES, state_of
 from quietpick.client.entries import Entry, Kind, State
+from quietpick.client.formats import Choices, backup, read_exports
 from quietpick.client.home import DEFAULT_LIBRARY, Home
-from quietpick.client.importers import Choices, read_exports
-from quietpick.client.store import open_store
-from quietpick.shared.dates import DateOrder
+from quietpick.client.library import merging
+from quietpick.client.library.store import open_store
 from quietpick.shared.errors import UserError
 from quietpick.shared.files import replacing
-from quietpick.shared.model import Scale
-from quietpick.shared.screen import print_text
-from quietpick.shared.terminal import printable, say
+from quietpick.shared.release.model import Scale
+from quietpick.shared.terminal.program import printable, say
+from quietpick.shared.terminal.render import print_text
+from quietpick.shared.text.dates import DateOrder
 
 _SHOWN = 8
 

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 import typer
 
 from quietpick.client import render
-from quietpick.client.entries import dated
 from quietpick.client.home import Home
-from quietpick.client.library import Library, open_library
-from quietpick.shared.catalogue import Catalogue
+from quietpick.client.library.library import Library, open_library
 from quietpick.shared.errors import UserError
-from quietpick.shared.screen import print_table
-from quietpick.shared.terminal import say
+from quietpick.shared.release.catalogue import Catalogue
+from quietpick.shared.terminal.program import say
+from quietpick.shared.terminal.render import print_table
+from quietpick.shared.titles.reference import dated
 
 Record = dict[str, Any]
 Columns = Mapping[str, Callable[[Record], str]]
@@ -44,7 +44,7 @@ def interactive() -> bool:
 
 def named_rows(library: Library, titles: list[str] | None, ids: list[str] | None) -> list[int]:
     """Return the rows of the titles and then of the ids, or refuse them all."""
-    from quietpick.client.lookup import find_id, find_title
+    from quietpick.client.library.lookup import find_id, find_title
 
     rows = [find_title(library.matcher, title) for title in titles or ()]
     rows += [find_id(library.catalogue, item_id) for item_id in ids or ()]

@@ -4,15 +4,18 @@ from typing import Annotated
 
 import typer
 
-from quietpick.client import lookup, names, render
+from quietpick.client import render
 from quietpick.client.cli import common
 from quietpick.client.cli.common import Ids, Json, Name, Titles
-from quietpick.client.entries import Entry, Reference
+from quietpick.client.entries import Entry
 from quietpick.client.home import DEFAULT_LIBRARY, Home
-from quietpick.client.library import Library
-from quietpick.client.store import open_store
+from quietpick.client.library import lookup
+from quietpick.client.library.library import Library
+from quietpick.client.library.store import open_store
 from quietpick.shared.errors import UserError
-from quietpick.shared.screen import print_text
+from quietpick.shared.terminal.render import print_text
+from quietpick.shared.titles import names
+from quietpick.shared.titles.reference import Reference
 
 
 def forget_command(

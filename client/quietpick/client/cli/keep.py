@@ -11,7 +11,7 @@ from quietpick.client.cli.common import Csv, Ids, Json, Name, Titles
 from quietpick.client.entries import Kind
 from quietpick.client.home import DEFAULT_LIBRARY
 from quietpick.shared.errors import UserError
-from quietpick.shared.screen import print_text
+from quietpick.shared.terminal.render import print_text
 
 
 def ratings_command(

@@ -9,11 +9,11 @@ from quietpick.client.cli import common
 from quietpick.client.cli.common import Ids, Json, Name, Titles
 from quietpick.client.entries import Kind
 from quietpick.client.home import DEFAULT_LIBRARY
-from quietpick.client.library import Library
-from quietpick.client.lookup import describe
+from quietpick.client.library.library import Library
+from quietpick.client.library.lookup import describe
 from quietpick.shared.errors import UserError
-from quietpick.shared.screen import print_text
-from quietpick.shared.tables import parse_number
+from quietpick.shared.terminal.render import print_text
+from quietpick.shared.text.tables import parse_number
 
 
 def rate_command(
@@ -90,7 +90,7 @@ def quiz_command(
     Example:
       quietpick quiz -n 20
     """
-    from quietpick.client.quiz import next_question
+    from quietpick.client.recommend.quiz import next_question
 
     if not common.interactive():
         raise UserError("The quiz needs a terminal. In a script, use `rate` or `import`.")

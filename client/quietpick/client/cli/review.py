@@ -4,16 +4,17 @@ from typing import Annotated
 
 import typer
 
-from quietpick.client import lookup
 from quietpick.client.cli import common
 from quietpick.client.cli.common import Csv, Json, Name
-from quietpick.client.entries import Entry, Reference, State
+from quietpick.client.entries import Entry, State
 from quietpick.client.home import DEFAULT_LIBRARY
-from quietpick.client.library import Library
-from quietpick.client.merging import choose
+from quietpick.client.library import lookup
+from quietpick.client.library.library import Library
+from quietpick.client.library.merging import choose
 from quietpick.shared.errors import UserError
-from quietpick.shared.screen import print_text
-from quietpick.shared.terminal import printable, say
+from quietpick.shared.terminal.program import printable, say
+from quietpick.shared.terminal.render import print_text
+from quietpick.shared.titles.reference import Reference
 
 STATES = {
     State.AMBIGUOUS: "ambiguous",

@@ -11,10 +11,10 @@ from quietpick.client.cli.common import Json, Name, counted
 from quietpick.client.entries import Kind
 from quietpick.client.home import DEFAULT_LIBRARY, Home
 from quietpick.client.source import load_source, without_password
-from quietpick.shared.model import Scale
-from quietpick.shared.release import Release
-from quietpick.shared.screen import print_fields
-from quietpick.shared.terminal import say
+from quietpick.shared.release.file import Release
+from quietpick.shared.release.model import Scale
+from quietpick.shared.terminal.program import say
+from quietpick.shared.terminal.render import print_fields
 
 _OLD_DAYS = 365
 _BAR = 30

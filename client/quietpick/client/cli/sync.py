@@ -9,8 +9,8 @@ from quietpick.client.cli import common
 from quietpick.client.cli.common import Json, Name, counted
 from quietpick.client.cli.status import warn_if_old
 from quietpick.client.home import DEFAULT_LIBRARY, Home
-from quietpick.shared.screen import progress
-from quietpick.shared.terminal import say
+from quietpick.shared.terminal.program import say
+from quietpick.shared.terminal.render import progress
 
 
 def sync_command(

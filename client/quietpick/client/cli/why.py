@@ -4,12 +4,12 @@ from quietpick.client import render
 from quietpick.client.cli import common
 from quietpick.client.cli.ask import AllTime, Equation
 from quietpick.client.cli.common import Csv, Ids, Json, Name, Titles
-from quietpick.client.entries import dated
-from quietpick.client.filters import Filters
 from quietpick.client.home import DEFAULT_LIBRARY
-from quietpick.client.recommender import Explanation, Term
-from quietpick.shared.scoring import Formula
-from quietpick.shared.screen import print_table, print_text
+from quietpick.client.recommend.filters import Filters
+from quietpick.client.recommend.recommender import Explanation, Term
+from quietpick.shared.scoring.profile import Formula
+from quietpick.shared.terminal.render import print_table, print_text
+from quietpick.shared.titles.reference import dated
 
 
 def why_command(

@@ -16,8 +16,8 @@ from quietpick.client.sync import trust
 from quietpick.client.sync.download import Report, download, install, is_installed
 from quietpick.client.sync.transport import SyncError, Transport, is_authentic, is_url
 from quietpick.shared.errors import UserError
-from quietpick.shared.release import read_release
-from quietpick.shared.site import pin_of
+from quietpick.shared.release.file import read_release
+from quietpick.shared.release.site import pin_of
 
 
 class Request(NamedTuple):

@@ -9,11 +9,11 @@ from typing import Protocol
 from quietpick.client.home import Home
 from quietpick.client.sync.transport import Missing, Transport, resumable
 from quietpick.client.sync.trust import Damaged, Offer
-from quietpick.shared import site
-from quietpick.shared.compression import zstd
 from quietpick.shared.errors import ReleaseError
 from quietpick.shared.files import replacing
-from quietpick.shared.release import read_release
+from quietpick.shared.release import site
+from quietpick.shared.release.compression import zstd
+from quietpick.shared.release.file import read_release
 
 Report = Callable[[str, float], None]
 

@@ -13,8 +13,8 @@ from tuf.api.serialization import DeserializationError
 from tuf.ngclient import FetcherInterface, Updater, UpdaterConfig
 
 from quietpick.client.sync.transport import Missing, SyncError, Transport
-from quietpick.shared import site
-from quietpick.shared.release import MAX_BYTES
+from quietpick.shared.release import site
+from quietpick.shared.release.file import MAX_BYTES
 
 MAX_METADATA = 2**16
 

@@ -4,9 +4,9 @@ import sys
 
 import typer
 
-from quietpick.server.cli import build, demo, measure, site
+from quietpick.server.cli import audit, build, demo, evaluate, site
 from quietpick.shared.errors import UserError
-from quietpick.shared.terminal import run
+from quietpick.shared.terminal.program import run
 
 app = typer.Typer(
     help="Turn a ratings corpus into a release, and publish it.",
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for _command in (build.build, build.inspect, measure.evaluate, measure.audit):
+for _command in (build.build, build.inspect, evaluate.evaluate, audit.audit):
     app.command(rich_help_panel="Releases")(_command)
 for _command in (site.publish, site.serve, site.renew, site.rotate_keys):
     app.command(rich_help_panel="Sites")(_command)

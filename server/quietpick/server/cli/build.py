@@ -8,12 +8,13 @@ from typing import Annotated, Any
 import typer
 
 from quietpick.server.cli.options import Json, Keys, Machine, Public, Ratings, grouped
+from quietpick.server.corpus.reading import Reading
 from quietpick.server.keys import keys_folder, noise_secret
-from quietpick.server.options import Method, Reading
+from quietpick.server.model.method import Method
 from quietpick.shared.errors import UserError
 from quietpick.shared.files import check_writable
-from quietpick.shared.release import Release, read_release
-from quietpick.shared.screen import print_fields, print_text, progress
+from quietpick.shared.release.file import Release, read_release
+from quietpick.shared.terminal.render import print_fields, print_text, progress
 
 _FEW_PEOPLE = 2000
 
@@ -53,7 +54,10 @@ def build(
         from quietpick.server import build as steps
 
         if cluster:
-            from quietpick.server.cluster.connection import check_distributable, cluster_pool
+            from quietpick.server.execution.cluster.connection import (
+                check_distributable,
+                cluster_pool,
+            )
 
             machine.check_unlimited()
             check_distributable(method)

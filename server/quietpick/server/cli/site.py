@@ -7,7 +7,7 @@ import typer
 
 from quietpick.server.cli.options import Keys
 from quietpick.server.keys import keys_folder
-from quietpick.shared.screen import print_fields
+from quietpick.shared.terminal.render import print_fields
 
 Site = Annotated[Path, typer.Option(metavar="DIR", help="The folder that a static host serves.")]
 Days = Annotated[

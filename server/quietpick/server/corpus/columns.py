@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from quietpick.server.corpus.files import File
-from quietpick.server.options import Reading
-from quietpick.shared import tables
+from quietpick.server.corpus.reading import Reading
 from quietpick.shared.errors import UserError
-from quietpick.shared.tables import Layout, label, parse_number
+from quietpick.shared.text import tables
+from quietpick.shared.text.tables import Layout, label, parse_number
 
 
 def _ids(*things: str) -> tuple[str, ...]:

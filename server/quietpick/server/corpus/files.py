@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from quietpick.shared.errors import UserError
-from quietpick.shared.tables import encoding_of
+from quietpick.shared.text.tables import encoding_of
 
 MAX_MEMBERS = 100_000
 MAX_RATIO = 100

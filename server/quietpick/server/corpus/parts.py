@@ -13,12 +13,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from quietpick.server.corpus.columns import Table
-from quietpick.server.options import Reading
-from quietpick.server.pool import Pool
-from quietpick.shared import tables
-from quietpick.shared.dates import LATEST, DateError, parse_dates
+from quietpick.server.corpus.reading import Reading
+from quietpick.server.execution.pool import Pool
 from quietpick.shared.errors import UserError
-from quietpick.shared.identifiers import WHOLE_NUMBER
+from quietpick.shared.text import tables
+from quietpick.shared.text.dates import LATEST, DateError, parse_dates
+from quietpick.shared.text.identifiers import WHOLE_NUMBER
 
 MAX_ROW_BYTES = 2**20
 MAX_ID_BYTES = 1000

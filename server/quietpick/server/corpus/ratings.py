@@ -13,12 +13,12 @@ import polars as pl
 from quietpick.server.corpus import parts, shards
 from quietpick.server.corpus.columns import Table, describe
 from quietpick.server.corpus.files import File
+from quietpick.server.corpus.reading import Reading
 from quietpick.server.corpus.shards import Shard
-from quietpick.server.options import Reading
-from quietpick.server.pool import Pool, Remote
+from quietpick.server.execution.pool import Pool, Remote
 from quietpick.shared.errors import UserError
-from quietpick.shared.model import Scale
-from quietpick.shared.release import MAX_ITEMS
+from quietpick.shared.release.file import MAX_ITEMS
+from quietpick.shared.release.model import Scale
 
 MAX_SHARDS = 1024
 _FEW = 1000  # fewer ratings than this may well miss an end of their scale

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.shared.dates import LATEST
-from quietpick.shared.model import Scale
+from quietpick.shared.release.model import Scale
+from quietpick.shared.text.dates import LATEST
 
 BUCKET_BITS = 12
 """People fall into buckets by the top bits of their hash, and a shard is a range of buckets."""

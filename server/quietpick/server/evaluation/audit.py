@@ -17,10 +17,10 @@ from quietpick.server.evaluation.guesser import (
     precision,
 )
 from quietpick.server.evaluation.people import Case, People
-from quietpick.server.options import Method
-from quietpick.server.pool import Pool
+from quietpick.server.execution.pool import Pool
+from quietpick.server.model.method import Method
 from quietpick.shared.errors import UserError
-from quietpick.shared.model import Floats
+from quietpick.shared.release.model import Floats
 
 BATCHES = (1, 10, 100)
 RELEASES = 10

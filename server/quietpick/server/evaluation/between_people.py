@@ -14,14 +14,14 @@ from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, join
 from quietpick.server.evaluation.contenders import Answer, Contender, unrated
 from quietpick.server.evaluation.people import Case, known_matrix
+from quietpick.server.execution.pool import Pool
 from quietpick.server.model.baselines import Baselines
 from quietpick.server.model.blocks import Recipe, arrange
 from quietpick.server.model.measures import Gate
+from quietpick.server.model.method import Method, Similarity
 from quietpick.server.model.similarity import similarity_entry
 from quietpick.server.model.sweep import sweep
-from quietpick.server.options import Method, Similarity
-from quietpick.server.pool import Pool
-from quietpick.shared.model import Floats, Rows, Scale
+from quietpick.shared.release.model import Floats, Rows, Scale
 
 NEIGHBOURS = 200
 NEAREST_RATERS = 20

@@ -10,13 +10,13 @@ import numpy as np
 from quietpick.server.build import build
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.evaluation.people import Case
+from quietpick.server.execution.pool import Pool
 from quietpick.server.model.baselines import Census, fit_baselines
-from quietpick.server.options import Method
-from quietpick.server.pool import Pool
-from quietpick.shared.catalogue import Item
-from quietpick.shared.model import Floats, Layer, Model, Rows, popularity_of
-from quietpick.shared.release import read_release
-from quietpick.shared.scoring import Formula, Order, Profile
+from quietpick.server.model.method import Method
+from quietpick.shared.release.catalogue import Item
+from quietpick.shared.release.file import read_release
+from quietpick.shared.release.model import Floats, Layer, Model, Rows, popularity_of
+from quietpick.shared.scoring.profile import Formula, Order, Profile
 
 TOP = 10
 

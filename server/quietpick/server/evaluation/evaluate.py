@@ -11,12 +11,12 @@ from quietpick.server.evaluation.between_people import between_people
 from quietpick.server.evaluation.contenders import Answer, Contender
 from quietpick.server.evaluation.metrics import Scores, score
 from quietpick.server.evaluation.people import Case
+from quietpick.server.execution.pool import Pool
 from quietpick.server.model.baselines import take_census
 from quietpick.server.model.fit import FLOOR
-from quietpick.server.options import Method, Similarity
-from quietpick.server.pool import Pool
+from quietpick.server.model.method import Method, Similarity
 from quietpick.shared.errors import UserError
-from quietpick.shared.scoring import Formula, Order
+from quietpick.shared.scoring.profile import Formula, Order
 
 _REFINED = (
     "pearson+negative",

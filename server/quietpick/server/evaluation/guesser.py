@@ -14,7 +14,7 @@ from scipy.stats import rankdata
 
 from quietpick.server.evaluation.contenders import Trial
 from quietpick.server.evaluation.people import Case, known_matrix
-from quietpick.shared.model import TREND_STEPS, Floats, Layer, Rows
+from quietpick.shared.release.model import TREND_STEPS, Floats, Layer, Rows
 
 GUESSES = 10
 _CANDIDATES = 400

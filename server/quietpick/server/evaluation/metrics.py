@@ -6,7 +6,7 @@ import numpy as np
 
 from quietpick.server.evaluation.contenders import TOP, Answer
 from quietpick.server.evaluation.people import Case
-from quietpick.shared.model import Floats, Rows
+from quietpick.shared.release.model import Floats, Rows
 
 _DISCOUNTS = 1 / np.log2(np.arange(TOP) + 2)
 

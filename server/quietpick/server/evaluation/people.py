@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, join
-from quietpick.server.pool import Pool
+from quietpick.server.execution.pool import Pool
 from quietpick.shared.errors import UserError
-from quietpick.shared.model import Floats, Rows
+from quietpick.shared.release.model import Floats, Rows
 
 LEAST_RATINGS = 5
 NEW_USER_SIZES = (1, 3, 5, 10)

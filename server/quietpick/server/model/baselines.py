@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, ranks_within
+from quietpick.server.execution.pool import Pool
 from quietpick.server.model.compiling import compiled, read_only
 from quietpick.server.model.protection import ITEM_UNITS, Noise
-from quietpick.server.pool import Pool
-from quietpick.shared.model import Floats, Settings, popularity_of
+from quietpick.shared.release.model import Floats, Settings, popularity_of
 
 _ROUNDS = 5
 _RARE = 2.0  # raters of a typical item under the floor

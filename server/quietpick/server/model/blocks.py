@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.server.corpus.shards import Shard, order_of, ranks_within
+from quietpick.server.execution.pool import Pool, Remote
 from quietpick.server.model.baselines import Baselines
 from quietpick.server.model.kernel import MAX_BLOCK, Block, Terms, item_sums
 from quietpick.server.model.measures import Lane, lanes_of, terms_of
+from quietpick.server.model.method import Method, Similarity
 from quietpick.server.model.protection import FULL_WEIGHT
-from quietpick.server.options import Method, Similarity
-from quietpick.server.pool import Pool, Remote
-from quietpick.shared.model import Rows, Scale, Settings
+from quietpick.shared.release.model import Rows, Scale, Settings
 
 SESSION = 30
 """The ridge also learns from each run of this many consecutive ratings, as if from a person."""

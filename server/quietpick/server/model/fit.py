@@ -7,16 +7,16 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from quietpick.server.corpus.ratings import Corpus
+from quietpick.server.execution.pool import Pool
 from quietpick.server.model import baselines, protection, ridge
 from quietpick.server.model.baselines import Baselines, Census
 from quietpick.server.model.blocks import Recipe, arrange
 from quietpick.server.model.measures import Gate
+from quietpick.server.model.method import Method, Similarity
 from quietpick.server.model.pruning import Best
 from quietpick.server.model.similarity import similarity_entry
 from quietpick.server.model.sweep import sweep
-from quietpick.server.options import Method, Similarity
-from quietpick.server.pool import Pool
-from quietpick.shared.model import Floats, Rows
+from quietpick.shared.release.model import Floats, Rows
 
 FLOOR = 5
 TASTE_NEIGHBOURS = 100

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.server.model.kernel import LANES, Pairs, Terms
+from quietpick.server.model.method import Method, Similarity
 from quietpick.server.model.protection import REACH, SIGNIFICANCE, Noise
-from quietpick.server.options import Method, Similarity
-from quietpick.shared.model import Rows
+from quietpick.shared.release.model import Rows
 
 Weights = NDArray[np.float32]
 Polynomial = tuple[float, float, float]

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard
-from quietpick.server.options import Method
-from quietpick.server.pool import Pool
+from quietpick.server.execution.pool import Pool
+from quietpick.server.model.method import Method
 
 ITEM_FLOOR = 10
 PAIR_FLOOR = 8

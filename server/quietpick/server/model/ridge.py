@@ -19,6 +19,7 @@ from scipy.linalg import lapack
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
+from quietpick.server.execution.pool import Pool, Remote
 from quietpick.server.model import sweep
 from quietpick.server.model.blocks import Matrix
 from quietpick.server.model.kernel import Pairs
@@ -26,9 +27,8 @@ from quietpick.server.model.measures import RIDGE_LANE, Gate, Weights
 from quietpick.server.model.protection import SIGNIFICANCE
 from quietpick.server.model.pruning import Best, Contest, Offer, Stake, combine, shortlist
 from quietpick.server.model.sweep import Entry, Swept, Tile
-from quietpick.server.pool import Pool, Remote
 from quietpick.shared.errors import UserError
-from quietpick.shared.model import Floats, Rows
+from quietpick.shared.release.model import Floats, Rows
 
 _OPERATIONS = 1.2e12  # the budget for inverting the head and regressing the tail on it
 _TAIL_TRUST = 0.6  # tail items overlap in ways that we ignore, so each says a little less

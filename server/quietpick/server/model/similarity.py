@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
+from quietpick.server.execution.pool import Pool
 from quietpick.server.model.blocks import Matrix
 from quietpick.server.model.kernel import Block
 from quietpick.server.model.measures import Gate, Weights, measure_of
+from quietpick.server.model.method import Method, Similarity
 from quietpick.server.model.pruning import Best
 from quietpick.server.model.sweep import Entry
-from quietpick.server.options import Method, Similarity
-from quietpick.server.pool import Pool
-from quietpick.shared.model import Floats
+from quietpick.shared.release.model import Floats
 
 COMPONENTS = 32
 _EXTRA_COMPONENTS = 8

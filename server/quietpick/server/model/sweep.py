@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from quietpick.server.execution.pool import Pool, Remote
 from quietpick.server.model.blocks import Matrix
 from quietpick.server.model.kernel import Block, Listing, Pairs, Terms, by_item, pair_sums
 from quietpick.server.model.measures import RIDGE_LANE, Weights
 from quietpick.server.model.pruning import Best, Offer, Stake, combine, shortlist
-from quietpick.server.pool import Pool, Remote
-from quietpick.shared.model import Rows
+from quietpick.shared.release.model import Rows
 
 Weigh = Callable[[Pairs], tuple[Rows, Rows, Weights]]
 

@@ -14,7 +14,7 @@ from tuf.api.metadata import Metadata, Root
 
 from quietpick.shared.errors import UserError
 from quietpick.shared.files import replacing
-from quietpick.shared.site import MAX_ROOTS, root_name
+from quietpick.shared.release.site import MAX_ROOTS, root_name
 
 _ROOT_DAYS = 36500  # expiry guards against stale releases, and the timestamp sees to that
 

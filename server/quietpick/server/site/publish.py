@@ -16,11 +16,11 @@ from tuf.api.exceptions import RepositoryError
 from tuf.api.metadata import Metadata, MetaFile, Snapshot, TargetFile, Targets, Timestamp
 
 from quietpick.server.site import keyring
-from quietpick.shared.compression import zstd
 from quietpick.shared.errors import UserError
 from quietpick.shared.files import replacing
-from quietpick.shared.release import read_release
-from quietpick.shared.site import METADATA, RELEASE, TARGETS, pin_of, root_name, target_name
+from quietpick.shared.release.compression import zstd
+from quietpick.shared.release.file import read_release
+from quietpick.shared.release.site import METADATA, RELEASE, TARGETS, pin_of, root_name, target_name
 
 _LEVEL = 12
 

@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from quietpick.shared.errors import UserError
-from quietpick.shared.site import METADATA, TARGETS, target_name
+from quietpick.shared.release.site import METADATA, TARGETS, target_name
 
 _PUBLIC = re.compile(
     rf"{METADATA}/(timestamp|\d+\.(root|snapshot|targets))\.json|{TARGETS}/{target_name('[0-9a-f]{64}')}"

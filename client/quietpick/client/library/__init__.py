@@ -1,0 +1,1 @@
+"""A person's entries, kept in step with the installed release."""

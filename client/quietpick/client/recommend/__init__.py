@@ -1,0 +1,1 @@
+"""From ratings to picks. Nothing here stores anything."""

@@ -1,0 +1,1 @@
+"""Reading what is known of the items, apart from their ratings."""

@@ -1,0 +1,96 @@
+"""Which of a cluster's workers can take tasks, and how large a task may be."""
+
+import time
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+from quietpick.server.execution import allocator
+from quietpick.shared.errors import UserError
+
+LEAST_MEMORY = 450 << 20
+_DESERTED_SECONDS = 60
+# polars hashes the people, and a hash may change between its versions.
+_SAME_EVERYWHERE = ("quietpick", "polars", "numba")
+
+
+class Workers:
+    """Checks each worker when it is first seen, since workers may join at any time."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._workers: dict[str, Any] = {}
+        self._has_lost = False
+        self._asked = self._attended = time.monotonic()
+        self.refresh()
+
+    @property
+    def room(self) -> int:
+        """The bytes that one task may use.
+
+        Dask starts to spill at 70% of a worker's limit and kills it at 95%. Running tasks and
+        arriving data must fit between the two.
+        """
+        return min(
+            int((_limit(it) / 4 - (80 << 20)) / it["nthreads"]) for it in self._workers.values()
+        )
+
+    def running(self) -> dict[str, int]:
+        """Return the threads of each worker that is neither paused nor leaving."""
+        if time.monotonic() - self._asked > 1:
+            self.refresh()
+        able = {w: it["nthreads"] for w, it in self._workers.items() if it["status"] == "running"}
+        if able:
+            self._attended = self._asked
+        elif self._asked - self._attended > _DESERTED_SECONDS:
+            raise UserError(
+                "Every worker is gone, or paused for lack of memory. Nothing was written. "
+                "Start more workers, or give them more memory, then build again."
+            )
+        return able
+
+    def refresh(self) -> None:
+        client = self._client
+        workers = client.sync(client.scheduler.identity, n_workers=-1)["workers"]
+        if new := {w: it for w, it in workers.items() if w not in self._workers}:
+            self._check(new)
+        if paused := [w for w, it in workers.items() if it["status"] == "paused"]:
+            client.run(allocator.trim, workers=paused, on_error="ignore")
+        self._has_lost |= not self._workers.keys() <= workers.keys()
+        if self._has_lost:
+            self._free_orphans()
+        self._workers, self._asked = workers, time.monotonic()
+
+    def _free_orphans(self) -> None:
+        """Run the tasks that were aimed at a lost worker while no other could take them.
+
+        Dask offers those to no worker that joins or resumes later, though their aim is loose.
+        """
+
+        def free(dask_scheduler: Any) -> None:  # nested, so that it is sent as code
+            keys = [task.key for task in dask_scheduler.unrunnable if task.loose_restrictions]
+            dask_scheduler.transitions(dict.fromkeys(keys, "processing"), "quietpick")
+
+        self._client.run_on_scheduler(free)
+
+    def _check(self, workers: dict[str, Any]) -> None:
+        for package in _SAME_EVERYWHERE:
+            answers = self._client.run(version, package, workers=list(workers), on_error="return")
+            for address, found in answers.items():
+                lacks = isinstance(found, PackageNotFoundError)  # any other error is a lost worker
+                if lacks or (isinstance(found, str) and found != version(package)):
+                    has = f"lacks {package}" if lacks else f"has {package} {found}"
+                    raise UserError(
+                        f"The worker {address} {has}, and this machine has {package} "
+                        f"{version(package)}. Nothing was written. "
+                        "Install the same quietpick[cluster] on every worker, and restart them."
+                    )
+        for address, it in workers.items():
+            if _limit(it) < (least := LEAST_MEMORY + (it["nthreads"] - 1) * LEAST_MEMORY // 3):
+                raise UserError(
+                    f"The worker {address} has {_limit(it) >> 20:,} MiB, and needs at least "
+                    f"{least >> 20:,}. Raise its --memory-limit, or lower its --nthreads."
+                )
+
+
+def _limit(worker: dict[str, Any]) -> int:
+    return int(worker["memory_limit"] or 2**33 * worker["nthreads"])

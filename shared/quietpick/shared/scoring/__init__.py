@@ -1,0 +1,1 @@
+"""The one scorer, which the commands, the Python API and the evaluation all call."""

@@ -1,0 +1,1 @@
+"""How both programs meet the terminal."""

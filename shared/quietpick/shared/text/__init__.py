@@ -1,0 +1,1 @@
+"""Tables, dates, column names and ids, as people and spreadsheets write them."""
