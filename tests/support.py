@@ -20,9 +20,10 @@ from quietpick.server.corpus.reading import Reading
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.fit import fit
 from quietpick.server.model.method import Method
+from quietpick.shared.release.about import About
 from quietpick.shared.release.catalogue import Catalogue, Item
-from quietpick.shared.release.file import About, Release, write_release
-from quietpick.shared.release.model import Layer, Model, Scale, Settings
+from quietpick.shared.release.file import Release, write_release
+from quietpick.shared.release.model import Knowledge, Layer, Model, Scale, Settings
 
 BIN = Path(sys.executable).parent
 
@@ -148,8 +149,12 @@ def made_release(items, similar=None, scale=Scale(1, 5)):  # noqa: B008
         dense[rows[a], rows[b]] = dense[rows[b], rows[a]] = weight
     matrix = csr_array(dense)
     layer = Layer.rounded(matrix.indptr, matrix.indices, matrix.data)
-    flat = np.zeros(count, np.float32), np.ones(count, np.uint8), np.zeros(count, np.int8)
-    model = Model(scale, Settings(scale.at(0.6), 1.0, usual_popularity=4), *flat, layer, layer)
+    flat = (
+        np.zeros(count, np.float32),
+        np.ones(count, np.uint8),
+        np.full(count, Knowledge.RATINGS, np.uint8),
+    )
+    model = Model(scale, Settings(scale.at(0.6), 1.0, usual_popularity=4), *flat, {"taste": layer})
     return Release(About(1_700_000_000), Catalogue.of(items), model)
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from quietpick.shared.release.about import About
 from quietpick.shared.release.catalogue import Item
-from quietpick.shared.release.file import About, write_release
+from quietpick.shared.release.file import write_release
 from tests.hosts import hosting
 from tests.support import made_release, my_ratings, ok, process, qp, server
 

@@ -114,7 +114,7 @@ def test_signed_but_invalid(host, cause):
 
 def test_a_newer_format_says_to_upgrade(host):
     data = release_file("new").read_bytes()
-    sign_anything(data[:8] + b"\x02" + data[9:])
+    sign_anything(data[:8] + b"\x7f" + data[9:])
     assert sync().refused("Upgrade")
     assert unharmed()
 

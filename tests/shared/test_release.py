@@ -40,7 +40,7 @@ def resealed(data):
 def invalid_releases():
     def with_layer(**parts):
         layer = replace(RELEASE.model.taste, **parts)
-        return replace(RELEASE, model=replace(RELEASE.model, taste=layer))
+        return replace(RELEASE, model=replace(RELEASE.model, layers={"taste": layer}))
 
     return {
         "offsets": with_layer(starts=np.array([0, 3, 1, 4], np.uint32)),

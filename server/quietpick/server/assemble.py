@@ -7,9 +7,18 @@ from scipy.sparse import csr_array
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.model.fit import Fit
 from quietpick.shared.errors import UserError
+from quietpick.shared.release.about import About
 from quietpick.shared.release.catalogue import Catalogue, Item
-from quietpick.shared.release.file import About, Release
-from quietpick.shared.release.model import TREND_STEPS, Floats, Layer, Model, Rows, popularity_of
+from quietpick.shared.release.file import Release
+from quietpick.shared.release.model import (
+    TREND_STEPS,
+    Floats,
+    Layer,
+    Model,
+    Rows,
+    knowledge_of,
+    popularity_of,
+)
 
 
 def assemble(corpus: Corpus, fit: Fit, listed: dict[str, Item], about: About) -> Release:
@@ -28,15 +37,18 @@ def assemble(corpus: Corpus, fit: Fit, listed: dict[str, Item], about: About) ->
     def by_row(values: Floats | NDArray[np.uint8]) -> Floats:
         return np.pad(values[order], (0, len(ids) - len(order)))
 
-    taste = _layer(fit.taste, order, len(ids))
+    layers = {"taste": _layer(fit.taste, order, len(ids))}
+    if fit.affinity is not fit.taste:
+        layers["affinity"] = _layer(fit.affinity, order, len(ids))
+    trend = np.rint(by_row(fit.trend) * TREND_STEPS).clip(-127, 127).astype(np.int8)
     model = Model(
         corpus.scale,
         fit.baselines.settings(fit.raters),
         by_row(fit.baselines.bias).astype(np.float32),
         by_row(popularity).astype(np.uint8),
-        np.rint(by_row(fit.trend) * TREND_STEPS).clip(-127, 127).astype(np.int8),
-        taste,
-        taste if fit.affinity is fit.taste else _layer(fit.affinity, order, len(ids)),
+        knowledge_of(np.arange(len(ids)) < len(order)),
+        layers,
+        {"trend": trend},
         corpus.feedback,
     )
     items = [listed.get(key) or Item(key, key) for key in ids]

@@ -10,8 +10,10 @@ from quietpick.server.corpus.ratings import Corpus, read_corpus
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.method import Method
+from quietpick.server.privacy.settings import Privacy
+from quietpick.shared.release.about import About
 from quietpick.shared.release.catalogue import Item
-from quietpick.shared.release.file import About, Release, write_release
+from quietpick.shared.release.file import Release, write_release
 
 
 @dataclass(frozen=True)
@@ -48,16 +50,16 @@ def build(
     corpus: Corpus,
     listed: dict[str, Item],
     method: Method,
-    secret: bytes | None,
+    privacy: Privacy | None,
     out: Path,
     credit: str = "",
 ) -> Built:
-    """Write a release, protected unless `secret` is None. This uses up `corpus.shards`."""
+    """Write a release, protected unless `privacy` is None. This uses up `corpus.shards`."""
     from quietpick.server.assemble import assemble
     from quietpick.server.model.fit import fit
 
-    fitted = fit(pool, corpus, method, secret)
-    about = About(int(time.time() // 86400 * 86400), str(method), secret is not None, credit)
+    fitted = fit(pool, corpus, method, privacy.secret if privacy else None)
+    about = About(int(time.time() // 86400 * 86400), str(method), privacy is not None, credit)
     release = assemble(corpus, fitted, listed, about)
     write_release(release, out)
     census = fitted.census

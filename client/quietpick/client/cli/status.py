@@ -4,6 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from quietpick.client import render
 from quietpick.client.cli import common
@@ -43,7 +44,7 @@ def status_command(as_json: Json = False, name: Name = DEFAULT_LIBRARY) -> None:
     built, scale = time.strftime("%Y-%m-%d", time.gmtime(release.about.built)), library.scale
     bins = _histogram(mine.ratings.values(), scale)
     if as_json:
-        about = vars(release.about) | {"built": built, "age_days": _age(release)}
+        about = asdict(release.about) | {"built": built, "age_days": _age(release)}
         facts["release"] = about | {
             "items": len(release.catalogue),
             "scale": [scale.low, scale.high],

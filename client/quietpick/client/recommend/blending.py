@@ -24,7 +24,7 @@ def diversify(ranking: Ranking, release: Release, n: int) -> Ranking:
     franchises = np.array([_franchise(release.catalogue.item(row)) for row in rows.tolist()])
     merit = 1 / (np.arange(len(rows)) + 5.0)
     tiers = np.array([evidence is not Evidence.PERSONAL for evidence in ranking.evidence], int)
-    tiers += release.model.popularity[rows] == 0
+    tiers += release.model.unknown[rows]
     chosen = []
     for _ in range(min(n, len(rows))):
         best = int(np.argmax(merit - tiers))
@@ -65,7 +65,7 @@ def rank_together(
     # Roots reward a little from everyone over a lot from one.
     shares = np.sqrt(pulls / pulls.max(axis=1, keepdims=True, initial=1e-12))
     scores = shares.mean(axis=0) ** 2 * profiles[0].chance(predicted)
-    order = np.lexsort((-predicted, model.popularity[rows] == 0, -scores * (by is Order.SCORE)))
+    order = np.lexsort((-predicted, model.unknown[rows], -scores * (by is Order.SCORE)))
     best = order[predicted[order] > model.scale.at(0.5)][:n]
     evidence = [Evidence.PERSONAL if score > 0 else Evidence.WEAK for score in scores[best]]
     return Ranking(rows[best], predicted[best], scores[best], evidence)

@@ -2,6 +2,7 @@
 
 import json
 import time
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from quietpick.server.cli.options import Json, Keys, Machine, Public, Ratings, g
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.keys import keys_folder, noise_secret
 from quietpick.server.model.method import Method
+from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
 from quietpick.shared.files import check_writable
 from quietpick.shared.release.file import Release, read_release
@@ -63,8 +65,8 @@ def build(
             check_distributable(method)
         with cluster_pool(cluster, report) if cluster else machine.pool(report) as pool:
             corpus, listed = steps.load(pool, ratings, items, reading)
-            secret = None if public_data else noise_secret(keys_folder(keys))
-            built = steps.build(pool, corpus, listed, method, secret, out, credit)
+            privacy = None if public_data else Privacy(noise_secret(keys_folder(keys)))
+            built = steps.build(pool, corpus, listed, method, privacy, out, credit)
 
     facts = _facts(built.release, out)
     dropped = f"{built.duplicates:,} duplicate and {built.empty:,} empty rows"
@@ -74,7 +76,7 @@ def build(
         print_text(
             "Warning: no rated item is in the catalogue. Check that their ids are written alike."
         )
-    if secret and (built.people < _FEW_PEOPLE or not facts["affinity_weights"]):
+    if privacy and (built.people < _FEW_PEOPLE or not facts["affinity_weights"]):
         print_text(
             f"Note: with {built.people:,} people, the cost of protection is high: a tenth of "
             "NDCG@10 or more. `audit` measures it. If the ratings are public, add --public-data."
@@ -102,7 +104,7 @@ def inspect(
 
 def _facts(release: Release, path: Path) -> dict[str, Any]:
     model = release.model
-    return vars(release.about) | {
+    return asdict(release.about) | {
         "built": time.strftime("%Y-%m-%d", time.gmtime(release.about.built)),
         "digest": release.digest,
         "bytes": path.stat().st_size,

@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
-from quietpick.server.cli.options import Json, Machine, Public, Ratings, Seed, grouped
+from quietpick.server.cli.options import Json, Machine, Ratings, Seed, grouped
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.model.method import Method
+from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
 from quietpick.shared.files import check_writable, replacing
 from quietpick.shared.scoring.profile import Formula, Order
@@ -24,6 +25,7 @@ def evaluate(
     reading: Reading,
     method: Method,
     machine: Machine,
+    privacy: Privacy | None,
     compare: Annotated[
         list[str] | None,
         typer.Option(metavar="METHODS", help="Such as cosine,pearson+negative; or all."),
@@ -32,7 +34,6 @@ def evaluate(
         list[str] | None,
         typer.Option(metavar="NAME", help="random, latest or new; by default all."),
     ] = None,
-    public_data: Public = False,
     people: Annotated[int, typer.Option(min=1, help="The most people to hold out.")] = 2000,
     seed: Seed = 0,
     formula: Annotated[Formula, typer.Option(help="As for the client.")] = Formula.BASELINE,
@@ -50,7 +51,7 @@ def evaluate(
     """
     from quietpick.server.build import load
     from quietpick.server.evaluation import summary
-    from quietpick.server.evaluation.evaluate import Evaluation, every_method, trial_secret
+    from quietpick.server.evaluation.evaluate import Evaluation, every_method
     from quietpick.server.evaluation.people import PROTOCOLS
 
     asked = [name.strip() for text in protocol or PROTOCOLS for name in text.split(",")]
@@ -63,7 +64,6 @@ def evaluate(
     others = [Method.parse(name) for name in names if name != "all"]
     if report:
         check_writable(report)
-    secret = None if public_data else trial_secret(seed)
     with progress() as show, machine.pool(show) as pool:
         corpus, _ = load(pool, ratings, None, reading)
         others += every_method(corpus.feedback) if "all" in names else []
@@ -72,15 +72,15 @@ def evaluate(
         results = [
             r
             for it in dict.fromkeys([method, *others])
-            for r in evaluation.method(it, secret, order, formula)
+            for r in evaluation.method(it, privacy, order, formula)
         ]
         results += evaluation.baselines()
         swept = [replace(method, neighbours=size) for size in _SIZES if report and results[0].size]
-        sizes = [next(evaluation.method(it, secret, order, formula)) for it in swept]
+        sizes = [next(evaluation.method(it, privacy, order, formula)) for it in swept]
 
     intro = (
         f"{len(evaluation.held):,} people held out, and {evaluation.census.people:,} built from, "
-        f"{'with protection (--public-data turns it off)' if secret else 'without protection'}."
+        f"{'with protection (--public-data turns it off)' if privacy else 'without protection'}."
     )
     if report:
         from quietpick.server.evaluation.report import html_report
@@ -97,7 +97,7 @@ def evaluate(
             for r in results
         ]
         counts = {"held_out": len(evaluation.held), "built_from": evaluation.census.people}
-        return print(json.dumps({**counts, "protected": bool(secret), "results": rows}, indent=1))
+        return print(json.dumps({**counts, "protected": bool(privacy), "results": rows}, indent=1))
     print_text(intro)
     for name, cases in evaluation.cases.items():
         print(f"\n{summary.TITLES[name]} ({len(cases):,} people)")

@@ -14,6 +14,7 @@ from quietpick.server.cli.panels import option
 from quietpick.server.cli.reading_options import reading
 from quietpick.server.execution.pool import Pool, Report, local_pool
 from quietpick.server.model.method import Method, Similarity
+from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
 
 Ratings = Annotated[
@@ -80,6 +81,10 @@ def method(
     return Method.parse("+".join([similarity, *words]))
 
 
+def privacy(public_data: Public = False) -> Privacy | None:
+    return None if public_data else Privacy(os.urandom(32))
+
+
 class Machine(NamedTuple):
     threads: int | None
     memory: str
@@ -112,14 +117,19 @@ def machine(
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's `reading`, `method` and `machine` with the options that make them."""
+    """Replace a command's `reading`, `method`, `machine` and `privacy` with the options that make them."""
     signature = inspect.signature(command)
     makers: dict[str, Callable[..., Any]] = {
         "reading": reading,
         "method": method,
         "machine": machine,
+        "privacy": privacy,
     }
-    groups = {name: inspect.signature(make).parameters for name, make in makers.items()}
+    groups = {
+        name: inspect.signature(make).parameters
+        for name, make in makers.items()
+        if name in signature.parameters
+    }
 
     @functools.wraps(command)
     def run(**values: Any) -> None:

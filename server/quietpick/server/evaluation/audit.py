@@ -7,7 +7,7 @@ import numpy as np
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.evaluation import people
 from quietpick.server.evaluation.contenders import Trial, release_trial
-from quietpick.server.evaluation.evaluate import Evaluation, trial_secret
+from quietpick.server.evaluation.evaluate import Evaluation
 from quietpick.server.evaluation.guesser import (
     GUESSES,
     Clues,
@@ -19,6 +19,7 @@ from quietpick.server.evaluation.guesser import (
 from quietpick.server.evaluation.people import Case, People
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.method import Method
+from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.model import Floats
 
@@ -74,14 +75,14 @@ def audit(pool: Pool, corpus: Corpus, method: Method, rounds: int, seed: int) ->
     order = np.random.default_rng(seed).permutation(len(typical))
     evaluation = Evaluation(pool, corpus, ("random",), 1000, seed)
     audits = []
-    for secret in (None, trial_secret(seed)):
-        run = _Run(pool, corpus, method, secret, typical[order], [cases[at] for at in order])
-        scores = next(evaluation.method(method, secret)).scores
+    for privacy in (None, Privacy(np.random.default_rng(seed).bytes(32))):
+        run = _Run(pool, corpus, method, privacy, typical[order], [cases[at] for at in order])
+        scores = next(evaluation.method(method, privacy)).scores
         ndcg, rmse = (it.value if it else None for it in (scores.ndcg, scores.rmse))
         sizes = sorted({min(size, len(typical) // 2) for size in BATCHES})
         leaks = [run.compare(size, rounds, 1) for size in sizes]
         leaks.append(run.compare(sizes[-1], 2, RELEASES))
-        audits.append(Audit(secret is not None, ndcg, rmse, run.repeats(), leaks))
+        audits.append(Audit(privacy is not None, ndcg, rmse, run.repeats(), leaks))
     return audits
 
 
@@ -97,17 +98,17 @@ class _Run:
         pool: Pool,
         corpus: Corpus,
         method: Method,
-        secret: bytes | None,
+        privacy: Privacy | None,
         typical: People,
         cases: list[Case],
     ) -> None:
-        self.pool, self.corpus, self.method, self.secret = pool, corpus, method, secret
+        self.pool, self.corpus, self.method, self.privacy = pool, corpus, method, privacy
         self.typical, self.cases = typical, cases
         self.old = View([self._release(typical)])
 
     def _release(self, absent: People) -> Trial:
         corpus = people.without(self.pool, self.corpus, absent)
-        return release_trial(self.pool, corpus, self.method, self.secret)
+        return release_trial(self.pool, corpus, self.method, self.privacy)
 
     def repeats(self) -> bool:
         first, again = self.old.trial.model, self._release(self.typical).model

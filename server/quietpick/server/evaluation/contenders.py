@@ -13,9 +13,10 @@ from quietpick.server.evaluation.people import Case
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.baselines import Census, fit_baselines
 from quietpick.server.model.method import Method
+from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.file import read_release
-from quietpick.shared.release.model import Floats, Layer, Model, Rows, popularity_of
+from quietpick.shared.release.model import Floats, Layer, Model, Rows, knowledge_of, popularity_of
 from quietpick.shared.scoring.profile import Formula, Order, Profile
 
 TOP = 10
@@ -57,11 +58,11 @@ class Trial:
         return lambda cases: list(map(answer, cases))
 
 
-def release_trial(pool: Pool, corpus: Corpus, method: Method, secret: bytes | None) -> Trial:
+def release_trial(pool: Pool, corpus: Corpus, method: Method, privacy: Privacy | None) -> Trial:
     """Build a real release that lists every item, and read it back as a client would."""
     with tempfile.TemporaryDirectory(prefix="quietpick-", ignore_cleanup_errors=True) as folder:
         path = Path(folder, "trial.qpk")
-        build(pool, corpus, {key: Item(key, "") for key in corpus.ids}, method, secret, path)
+        build(pool, corpus, {key: Item(key, "") for key in corpus.ids}, method, privacy, path)
         release = read_release(path)
         rows = np.array([release.catalogue.rows[key] for key in corpus.ids])
         return Trial(release.model, rows, path.stat().st_size)
@@ -84,12 +85,12 @@ def biases(pool: Pool, corpus: Corpus, census: Census, floor: int) -> Contender:
     known, items = census.raters >= floor, len(corpus.ids)
     fit = fit_baselines(pool, corpus, census, known)
     nothing = Layer.rounded(np.zeros(items + 1, int), np.empty(0), np.empty(0))
-    bias, flat = fit.bias.astype(np.float32), np.zeros(items, np.int8)
+    bias = fit.bias.astype(np.float32)
     settings, levels = (
         fit.settings(census.raters[known]),
         known * popularity_of(census.raters.clip(1)),
     )
-    model = Model(corpus.scale, settings, bias, levels, flat, nothing, nothing)
+    model = Model(corpus.scale, settings, bias, levels, knowledge_of(known), {"taste": nothing})
     order = np.lexsort((-bias, ~known))
 
     def answer(case: Case) -> Answer:

@@ -15,6 +15,7 @@ from quietpick.server.execution.pool import Pool
 from quietpick.server.model.baselines import take_census
 from quietpick.server.model.fit import FLOOR
 from quietpick.server.model.method import Method, Similarity
+from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
 from quietpick.shared.scoring.profile import Formula, Order
 
@@ -87,22 +88,17 @@ class Evaluation:
     def method(
         self,
         method: Method,
-        secret: bytes | None,
+        privacy: Privacy | None,
         order: Order = Order.SCORE,
         formula: Formula = Formula.BASELINE,
     ) -> Iterator[Result]:
         method.check_feedback(self.corpus.feedback)
         if method.similarity.between_people:
             return self.judge(str(method), between_people(self.pool, self.training(), method))
-        trial = contenders.release_trial(self.pool, self.training(), method, secret)
+        trial = contenders.release_trial(self.pool, self.training(), method, privacy)
         return self.judge(str(method), trial.contender(order, formula), trial.size)
 
     def baselines(self) -> Iterator[Result]:
         yield from self.judge("popularity", contenders.popularity(self.census))
         biases = contenders.biases(self.pool, self.training(), self.census, FLOOR)
         yield from self.judge("biases", biases)
-
-
-def trial_secret(seed: int) -> bytes:
-    """Return a repeatable secret, for releases that are thrown away."""
-    return np.random.default_rng(seed).bytes(32)

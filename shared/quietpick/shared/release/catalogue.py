@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +12,25 @@ from numpy.typing import NDArray
 SEPARATOR = "\x1f"
 """Divides the values in one cell of a list column."""
 
-TEXT_COLUMNS = ("item_id", "title", "imdb", "tmdb")
-LIST_COLUMNS = ("aliases", "genres", "authors", "goodreads", "isbn")
+TEXT_COLUMNS = (
+    *("item_id", "title", "imdb", "tmdb"),
+    *("series", "series_position", "description", "language", "url"),
+)
+LIST_COLUMNS = (
+    *("aliases", "genres", "authors", "goodreads", "isbn"),
+    *("directors", "writers", "cast", "keywords"),
+)
+NUMBER_COLUMNS = {"year": "<i2", "runtime": "<u2", "votes": "<u4", "average_rating": "<f4"}
+"""Each column's type. Zero means unknown."""
 
 
 @dataclass(frozen=True)
 class Item:
-    """One film or book. Outside ids are in the forms that `identifiers` gives them."""
+    """One film or book. Outside ids are in the forms that `identifiers` gives them.
+
+    `series_position` is as written, such as "2", "2.5" or an omnibus's "1-3". `runtime` is in
+    minutes. `votes` and `average_rating` are an outside source's, on its own scale.
+    """
 
     item_id: str
     title: str
@@ -28,6 +42,18 @@ class Item:
     tmdb: str = ""
     goodreads: tuple[str, ...] = ()
     isbn: tuple[str, ...] = ()
+    directors: tuple[str, ...] = ()
+    writers: tuple[str, ...] = ()
+    cast: tuple[str, ...] = ()
+    series: str = ""
+    series_position: str = ""
+    keywords: tuple[str, ...] = ()
+    description: str = ""
+    language: str = ""
+    runtime: int | None = None
+    votes: int | None = None
+    average_rating: float | None = None
+    url: str = ""
 
 
 class Column:
@@ -43,6 +69,11 @@ class Column:
         return cls(np.frombuffer(joined.encode(), np.uint8))
 
     @cached_property
+    def filled(self) -> bool:
+        """Whether any row has a text."""
+        return bool(self.data[:64].any() or self.data.any())
+
+    @cached_property
     def _ends(self) -> Sequence[int]:
         return np.append(-1, np.flatnonzero(self.data == 0)).data
 
@@ -55,20 +86,34 @@ class Column:
 
 @dataclass(frozen=True)
 class Catalogue:
-    """Items by row, stored by column. A year of 0 is unknown."""
+    """Items by row, stored by column. Every column is there, even if it is blank."""
 
     columns: dict[str, Column]
-    years: NDArray[np.int16]
+    numbers: dict[str, NDArray[Any]]
 
     @classmethod
     def of(cls, items: Sequence[Item]) -> "Catalogue":
-        columns = {name: Column.of([getattr(i, name) for i in items]) for name in TEXT_COLUMNS}
-        for name in LIST_COLUMNS:
-            columns[name] = Column.of([SEPARATOR.join(getattr(i, name)) for i in items])
-        return cls(columns, np.array([item.year or 0 for item in items], np.int16))
+        columns = {}
+        for name in TEXT_COLUMNS + LIST_COLUMNS:
+            cells = list(map(attrgetter(name), items))
+            if not any(cells):
+                columns[name] = Column(np.zeros(len(items), np.uint8))
+            else:
+                columns[name] = Column.of(
+                    cells if name in TEXT_COLUMNS else map(SEPARATOR.join, cells)
+                )
+        numbers = {
+            name: np.array([number or 0 for number in map(attrgetter(name), items)], kind)
+            for name, kind in NUMBER_COLUMNS.items()
+        }
+        return cls(columns, numbers)
 
     def __len__(self) -> int:
         return len(self.years)
+
+    @property
+    def years(self) -> NDArray[np.int16]:
+        return self.numbers["year"]
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -84,16 +129,18 @@ class Catalogue:
         cell = self.columns[column][row]
         return tuple(cell.split(SEPARATOR)) if cell else ()
 
-    def item(self, row: int) -> Item:
-        return Item(
-            item_id=self.columns["item_id"][row],
-            title=self.columns["title"][row],
-            year=self.year(row),
-            aliases=self.values("aliases", row),
-            genres=self.values("genres", row),
-            authors=self.values("authors", row),
-            imdb=self.columns["imdb"][row],
-            tmdb=self.columns["tmdb"][row],
-            goodreads=self.values("goodreads", row),
-            isbn=self.values("isbn", row),
+    @cached_property
+    def _filled(self) -> tuple[list[str], ...]:
+        """The text, list and number columns that hold anything."""
+        texts = (
+            [n for n in names if self.columns[n].filled] for names in (TEXT_COLUMNS, LIST_COLUMNS)
         )
+        return *texts, [name for name, numbers in self.numbers.items() if numbers.any()]
+
+    def item(self, row: int) -> Item:
+        texts, lists, numbers = self._filled
+        fields: dict[str, Any] = {"item_id": "", "title": ""}
+        fields |= {name: self.columns[name][row] for name in texts}
+        fields |= {name: self.values(name, row) for name in lists}
+        fields |= {name: round(self.numbers[name].item(row), 4) or None for name in numbers}
+        return Item(**fields)

@@ -1,7 +1,9 @@
 """The numbers in a release: the scale, the scoring settings and the layers of weights."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +15,23 @@ from quietpick.shared.errors import UserError
 Rows = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
+LAYERS = ("taste", "affinity", "details")
+"""The layers that this quietpick understands. Only taste must be there."""
+OPTIONAL_COLUMNS = {"trend": "|i1"}
+"""The numbers for each item that a model may lack, and their types."""
+
 TREND_STEPS = 32
 FINE_WEIGHTS = 50_000
 """A layer with at most this many weights is so small that it can afford 16 bits for each."""
+
+
+class Knowledge(IntEnum):
+    """How much a release knows of an item, however popular it is."""
+
+    NOTHING = 0  # it has no bias of its own and no weights, and comes last in any list
+    DETAILS = 1  # its bias and weights come from its catalogue entry alone
+    THIN = 2  # it has a few ratings, and its details make up the rest
+    RATINGS = 3
 
 
 @dataclass(frozen=True)
@@ -31,11 +47,11 @@ class Scale:
 
     @classmethod
     def parse(cls, text: str) -> "Scale":
-        """Read the value of a `--scale` option."""
+        """Read a scale as a person types it, such as 1-10."""
         number = r"(-?[0-9]{1,9}(?:\.[0-9]+)?)"
         found = re.fullmatch(rf"(?:{number} *(?:-|:|,|\.\.|to| ) *)?{number}", text.strip())
         if not found or float(found[1] or 0) >= float(found[2]):
-            raise UserError(f"{text!r} is not a scale. Give its two ends, as in --scale 1-10.")
+            raise UserError(f"{text!r} is not a scale. Give its two ends, as in 1-10.")
         return cls(float(found[1] or 0), float(found[2]))
 
     def at(self, share: float) -> float:
@@ -91,13 +107,15 @@ class Settings:
     recency: float = 2.0
     memory: float = 0.05
 
-    def traits_of(self, bias: NDArray[Any], popularity: NDArray[Any]) -> Floats:
+    def traits_of(
+        self, bias: NDArray[Any], popularity: NDArray[Any], knowledge: NDArray[Any]
+    ) -> Floats:
         """For each item: its baseline for anyone, then 1, its bias in spreads and its popularity.
 
         A person's own baseline adds a multiple of each of the last three.
         """
         traits = np.ones((len(bias), 4))
-        bias = np.where(popularity > 0, bias.astype(float), self.rare_bias)
+        bias = np.where(knowledge > Knowledge.NOTHING, bias.astype(float), self.rare_bias)
         traits[:, 0] = self.mean + bias
         traits[:, 2] = bias / self.spread if self.spread > 1e-9 else 0
         traits[:, 3] = np.maximum(popularity, 4) - self.usual_popularity
@@ -116,12 +134,16 @@ class Settings:
 
 @dataclass(frozen=True)
 class Layer:
-    """A sparse item-item matrix. Row `i` is `weights[starts[i]:starts[i + 1]] * units[i]`."""
+    """A sparse item-item matrix. Row `i` is `weights[starts[i]:starts[i + 1]] * units[i]`.
+
+    `settings` are the constants by which the scorer uses this layer.
+    """
 
     starts: NDArray[np.uint32]
     columns: NDArray[np.unsignedinteger[Any]]
     weights: NDArray[np.signedinteger[Any]]
     units: NDArray[np.float32]
+    settings: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def rounded(cls, starts: NDArray[Any], columns: NDArray[Any], weights: NDArray[Any]) -> "Layer":
@@ -163,6 +185,11 @@ def popularity_of(raters: NDArray[Any]) -> NDArray[np.uint8]:
     return np.asarray(1 + np.floor(2 * np.log2(raters)), np.uint8)
 
 
+def knowledge_of(rated: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """Return the knowledge of items that are either over the rater floor or wholly unknown."""
+    return np.where(rated, Knowledge.RATINGS, Knowledge.NOTHING).astype(np.uint8)
+
+
 @dataclass(frozen=True)
 class Model:
     """All that scoring needs. Arrays have one entry for each item.
@@ -170,7 +197,7 @@ class Model:
     A row of `taste` holds the neighbours that predict that item's rating. A row of `affinity`
     holds the items that a rating of that item points to. One layer may serve as both.
     `popularity` is 0 under the rater floor, and otherwise `popularity_of` its raters.
-    `trend` is TREND_STEPS times the log of a factor that applies to dated histories.
+    `knowledge` holds values of `Knowledge`. `columns` holds any of OPTIONAL_COLUMNS.
     `feedback` is what the corpus held: "ratings", "rankings" or "events".
     """
 
@@ -178,11 +205,29 @@ class Model:
     settings: Settings
     bias: NDArray[np.float32]
     popularity: NDArray[np.uint8]
-    trend: NDArray[np.int8]
-    taste: Layer
-    affinity: Layer
+    knowledge: NDArray[np.uint8]
+    layers: Mapping[str, Layer]
+    columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     feedback: str = "ratings"
+
+    @property
+    def taste(self) -> Layer:
+        return self.layers["taste"]
+
+    @property
+    def affinity(self) -> Layer:
+        return self.layers.get("affinity", self.taste)
+
+    @cached_property
+    def trend(self) -> NDArray[np.int8]:
+        """TREND_STEPS times the log of a factor that applies to dated histories."""
+        return self.columns.get("trend", np.zeros(len(self.bias), np.int8))
+
+    @cached_property
+    def unknown(self) -> NDArray[np.bool_]:
+        """Whether nothing is known of each item."""
+        return np.equal(self.knowledge, Knowledge.NOTHING)
 
     @cached_property
     def traits(self) -> Floats:
-        return self.settings.traits_of(self.bias, self.popularity)
+        return self.settings.traits_of(self.bias, self.popularity, self.knowledge)

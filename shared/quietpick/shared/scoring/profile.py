@@ -97,7 +97,7 @@ class Profile:
     def for_unknown_item(self) -> float:
         """Return the prediction for an item too rare to be in the release."""
         settings, scale = self.model.settings, self.model.scale
-        traits = settings.traits_of(np.zeros(1), np.zeros(1))[0]
+        traits = settings.traits_of(*np.zeros((3, 1)))[0]
         return float(np.clip(traits[0] + traits[1:] @ self.leanings, scale.low, scale.high))
 
     def terms(self, target: int) -> Terms:
@@ -245,7 +245,7 @@ class Profile:
         merit = predicted
         if order is Order.SCORE and self._fallback is Evidence.NOT_PERSONAL:
             merit = 2 ** (popularity / 2) * self.chance(predicted)
-        best = np.lexsort((-merit, popularity == 0))[:n]
+        best = np.lexsort((-merit, self.model.unknown[rows]))[:n]
         return rows[best], predicted[best]
 
 

@@ -4,10 +4,11 @@ import atexit
 import gc
 import io
 import re
+import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import ChoiceNeeded, UserError
 
 # Control characters, line separators, and the marks that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -23,7 +24,16 @@ def say(message: str) -> None:
     print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 
-def run(command: Callable[[], object]) -> None:
+def option_advice(error: UserError, options: Mapping[str, str] | None = None) -> str:
+    """Name the option that makes a choice. It is called as the choice is, unless `options` say."""
+    if not isinstance(error, ChoiceNeeded):
+        return ""
+    option = (options or {}).get(error.choice) or f"--{error.choice.replace('_', '-')}"
+    given = [f"{option} {shlex.quote(value)}" for value in error.values] or [option]
+    return f"Add {' or '.join(given)}"
+
+
+def run(command: Callable[[], object], advise: Callable[[UserError], str] = option_advice) -> None:
     """Run a program's commands, and turn any failure into a message and an exit code."""
     # Searching freshly imported libraries for garbage would take a fifth of a short command.
     gc.set_threshold(500_000)
@@ -34,7 +44,7 @@ def run(command: Callable[[], object]) -> None:
     try:
         command()
     except UserError as error:
-        say(f"Error: {error}")
+        say(f"Error: {error}\n{advise(error)}".rstrip())
         sys.exit(1)
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""

@@ -1,0 +1,1 @@
+"""Hiding the people whose ratings make a release."""
