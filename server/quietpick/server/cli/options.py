@@ -117,7 +117,7 @@ def machine(
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's `reading`, `method`, `machine` and `privacy` with the options that make them."""
+    """Replace each argument that is named after a maker with the options that make it."""
     signature = inspect.signature(command)
     makers: dict[str, Callable[..., Any]] = {
         "reading": reading,
