@@ -1,16 +1,24 @@
-"""Reading a catalogue, and the links file that gives its items outside ids."""
+"""Reading items from a table: a catalogue and its links, or a table of details."""
 
+import gzip
+import html
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+import zlib
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
-import polars as pl
+import numpy as np
 
 from quietpick.server.corpus.columns import ITEM_IDS
 from quietpick.server.corpus.files import File
+from quietpick.server.corpus.source import Source
 from quietpick.shared.errors import UserError
-from quietpick.shared.release.catalogue import Item
+from quietpick.shared.release.catalogue import NUMBER_COLUMNS, Item
 from quietpick.shared.text import identifiers, tables
+from quietpick.shared.text.tables import Layout
 from quietpick.shared.titles import spelling
 
 MAX_BYTES = 2**30
@@ -21,7 +29,7 @@ _NAMES = {
     "title": ("title", "name", "movietitle", "booktitle", "primarytitle"),
     "original": ("originaltitle",),
     "year": ("year", "originalpublicationyear", "releaseyear", "yearofpublication", "releasedate"),
-    "genres": ("genres", "genre", "categories", "category"),
+    "genres": ("genres", "genre", "categories", "category", "class"),
     "authors": ("authors", "author", "bookauthor"),
     "imdb": ("imdbid", "imdb", "tconst"),
     "tmdb": ("tmdbid", "tmdb"),
@@ -29,98 +37,210 @@ _NAMES = {
     "best": ("bestbookid",),
     "isbn": ("isbn", "isbn10"),
     "isbn13": ("isbn13",),
+    "directors": ("directors", "director"),
+    "writers": ("writers", "writer"),
+    "cast": ("cast", "actors"),
+    "series": ("series",),
+    "series_position": ("seriesposition",),
+    "keywords": ("keywords", "tags"),
+    "description": ("description", "overview", "summary", "synopsis", "plot"),
+    "language": ("language", "languagecode", "originallanguage"),
+    "runtime": ("runtime", "runtimeminutes", "runtimemins"),
+    "votes": ("votes", "numvotes", "votecount", "ratingscount"),
+    "average_rating": ("averagerating", "avgrating", "voteaverage"),
+    "url": ("url",),
 }
-_GENRE_GAP = re.compile(r"\s*[|,;]\s*")
+_IDENTIFYING = {"id", "title", "imdb", "tmdb", "goodreads", "isbn", "isbn13"}
+_ENTITY = re.compile(r"&#?\w{1,8};")
+_GAP = re.compile("[,;]")
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A table's items, the line that each is on, and which of its columns were read."""
+
+    items: list[Item]
+    lines: list[int]
+    source: Source
+
+
+def read_details(path: Path) -> Listing:
+    """Read any table of items, row by row. An item's id or title is empty if the row has none."""
+    if not path.is_file():
+        raise UserError(f"{path} is not a file. Check the path, then try again.")
+    return _read(File(path, str(path)), _IDENTIFYING, set(_NAMES), "title,year")
 
 
 def read_items(catalogue: File | None, links: File | None) -> dict[str, Item]:
     """Return the listed items by id."""
+    return read_catalogue(catalogue, links)[0]
+
+
+def read_catalogue(
+    catalogue: File | None, links: File | None
+) -> tuple[dict[str, Item], list[Source]]:
+    """Return the listed items by id, and what was read for them."""
     items: dict[str, Item] = {}
     if catalogue is None:
-        return items
-    for line, cells in _rows(catalogue, "title"):
-        if not cells["id"] or max(map(len, cells.values())) > MAX_TEXT:
+        return items, []
+    listing = _read(catalogue, {"id"}, {"title"}, "item_id,title")
+    for line, item in zip(listing.lines, listing.items, strict=True):
+        if not item.item_id:
             raise UserError(
-                f"{catalogue.name}, line {line}: the id is missing, or a cell is over "
-                f"{MAX_TEXT:,} characters. Correct the row, or remove it."
+                f"{catalogue.name}, line {line}: the id is missing. Fill it in, or remove the row."
             )
-        item = _item(cells)
+        item = item if item.title else replace(item, title=item.item_id)
         first = items.setdefault(item.item_id, item)
         if (first.title, first.year) != (item.title, item.year):
             raise UserError(
                 f"{catalogue.name}, line {line}: the id {item.item_id} already belongs to "
                 f"{first.title}. Give each item an id of its own."
             )
-    for _, cells in _rows(links, "imdb", "tmdb") if links else ():
-        if listed := items.get(cells["id"]):
-            imdb, tmdb = (identifiers.number_id(cells.get(key, "")) for key in ("imdb", "tmdb"))
-            items[listed.item_id] = replace(listed, imdb=imdb, tmdb=tmdb)
+    sources = [listing.source]
+    if repeats := len(listing.items) - len(items):
+        notes = (*listing.source.notes, f"passed over {repeats:,} repeated rows")
+        sources = [replace(listing.source, notes=notes)]
+    if links:
+        linked = _read(links, {"id"}, {"imdb", "tmdb"}, "item_id,imdb_id")
+        sources.append(linked.source)
+        for link in linked.items:
+            if it := items.get(link.item_id):
+                items[it.item_id] = replace(
+                    it, imdb=link.imdb or it.imdb, tmdb=link.tmdb or it.tmdb
+                )
     # MovieTweetings has no links: its ids are IMDb's numbers, padded with zeros.
     if any(key[0] in "0t" for key in items) and all(
-        re.fullmatch(r"(tt)?\d{7,8}", k) for k in items
+        re.fullmatch(r"(tt)?\d{7,8}", key) for key in items
     ):
-        return {
+        items = {
             key: replace(item, imdb=item.imdb or identifiers.number_id(key))
             for key, item in items.items()
         }
-    return items
+    return items, sources
 
 
-def _rows(file: File, *needed: str) -> Iterator[tuple[int, dict[str, str]]]:
-    if file.path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{file.name} is over {MAX_BYTES >> 30} GiB. Keep only the columns used.")
-    try:
-        text = pl.read_parquet(file.path, glob=False) if file.is_parquet else None
-        if text is not None:
-            lists = pl.selectors.list().cast(pl.List(pl.String)).list.join("|")
-            content = text.with_columns(lists).write_csv()
-        else:
-            content = tables.decode(file.path.read_bytes(), file.name)
-    except pl.exceptions.PolarsError:
-        raise UserError(f"{file.name} is not a flat Parquet table. Save it as CSV.") from None
+def _read(file: File, keys: set[str], facts: set[str], example: str) -> Listing:
+    """Read a table whose header has one of the roles in `keys`, and another from `facts`."""
 
     def recognised(names: tuple[str, ...]) -> int:
         roles = {role for role, known in _NAMES.items() if set(known) & set(names)}
-        return len(roles) if "id" in roles and roles & set(needed) else 0
+        return len(roles) if roles & keys and roles & facts else 0
 
-    layout = tables.find_header(content, recognised)
-    if layout is None and "::" in content[:1000]:
-        layout = tables.Layout("::", ("id", "title", "genres"), 0)
+    text = _text(file)
+    layout = tables.find_header(text, recognised)
+    if layout is None and "::" in text[:1000]:
+        layout = Layout("::", ("id", "title", "genres"), 0)
     if layout is None:
         raise UserError(
-            f"{file.name} has no header with an item id and a {needed[0]}. "
-            f"Add a first line that names its columns, such as: item_id,{needed[0]}"
+            f"{file.name} has no header that names its items. "
+            f"Add a first line that names its columns, such as: {example}"
         )
     columns = {
         role: at for role, names in _NAMES.items() if (at := layout.find(*names)) is not None
     }
-    for line, cells in tables.read_rows(content, layout, file.name):
-        cells[columns["id"]] = identifiers.own_id(cells[columns["id"]])
-        yield line, {role: cells[at] for role, at in columns.items()}
+    items, lines, faults = [], [], Counter[str]()
+    for line, row in tables.read_rows(text, layout, file.name):
+        cells = {role: row[at] for role, at in columns.items() if row[at]}
+        for role in [role for role, cell in cells.items() if len(cell) > MAX_TEXT]:
+            if role not in _DETAILS:
+                raise UserError(
+                    f"{file.name}, line {line}: {layout.spelled(columns[role])} is over "
+                    f"{MAX_TEXT:,} characters. Correct the row, or remove it."
+                )
+            cells[role] = cells[role][:MAX_TEXT].rsplit("|", 1)[0]
+            faults[f"cells cut to {MAX_TEXT:,} characters"] += 1
+        details = {role: _DETAILS[role](cell) for role, cell in cells.items() if role in _DETAILS}
+        for role, value in details.items():
+            if value is None:
+                faults[f"cells of {layout.spelled(columns[role])} left out as unreadable"] += 1
+        items.append(_item(cells, details))
+        lines.append(line)
+    notes = (f"{count:,} {fault}" for fault, count in faults.items())
+    return Listing(items, lines, Source.of(file.name, layout, columns, *notes))
 
 
-def _item(cells: dict[str, str]) -> Item:
-    title, year = spelling.split_year(spelling.tidy(cells["title"]) or cells["id"])
-    # A book's brackets hold its series; a film's hold its other titles.
-    book = bool(cells.get("authors"))
-    title, aliases = (title, ()) if book else spelling.split_aliases(title)
-    if (original := cells.get("original")) and original != title:
-        aliases += (original,)
-    genres = _GENRE_GAP.split(cells.get("genres", ""))
-    item = Item(
-        cells["id"],
-        title,
-        identifiers.year(cells["year"]) or year if "year" in cells else year,
-        aliases,
-        tuple([genre for genre in genres if genre and genre != "(no genres listed)"]),
-        tuple(filter(None, _GENRE_GAP.split(spelling.tidy(cells["authors"])))) if book else (),
-        identifiers.number_id(cells.get("imdb", "")),
-        identifiers.number_id(cells.get("tmdb", "")),
+def _text(file: File) -> str:
+    """Return a table as text, whether it is that, gzipped or Parquet."""
+    try:
+        with (gzip.open if file.path.suffix.lower() == ".gz" else open)(file.path, "rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise UserError(f"{file.name} is a damaged archive. Get a new copy.") from None
+    if len(data) > MAX_BYTES:
+        raise UserError(f"{file.name} is over {MAX_BYTES >> 30} GiB. Keep only the columns used.")
+    if not data.startswith(b"PAR1"):
+        return tables.decode(data, file.name)
+    import polars as pl
+
+    try:
+        lists = pl.selectors.list().cast(pl.List(pl.String)).list.join("|")
+        return pl.read_parquet(data).with_columns(lists).write_csv()
+    except pl.exceptions.PolarsError:
+        raise UserError(f"{file.name} is not a flat Parquet table. Save it as CSV.") from None
+
+
+def _words(cell: str) -> str:
+    """Tidy a cell, and turn the `&#039;` of a scraped page back into its character."""
+    return spelling.tidy(
+        _ENTITY.sub(lambda found: html.unescape(found[0]), cell) if "&" in cell else cell
     )
-    if not cells.keys() & {"goodreads", "best", "isbn", "isbn13"}:
-        return item
-    goodreads = {identifiers.number_id(cells.get(role, "")) for role in ("goodreads", "best")}
-    isbns = {identifiers.isbn(cells.get(role, "")) for role in ("isbn", "isbn13")}
-    return replace(
-        item, goodreads=tuple(sorted(goodreads - {""})), isbn=tuple(sorted(isbns - {""}))
+
+
+def _list(cell: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, _words(cell).split("|")))))
+
+
+def _loose_list(cell: str) -> tuple[str, ...]:
+    """Split genres or authors, which catalogues also divide with commas or semicolons."""
+    return _list(cell if "|" in cell else _GAP.sub("|", _words(cell))) if cell else ()
+
+
+def _count(role: str) -> Callable[[str], int | None]:
+    most = np.iinfo(NUMBER_COLUMNS[role]).max
+
+    def read(cell: str) -> int | None:
+        number = tables.parse_count(cell.removesuffix("min"))
+        return round(number) if number is not None and 0 <= number <= most else None
+
+    return read
+
+
+def _average(cell: str) -> float | None:
+    number = tables.parse_number(cell)
+    return number if number is not None and abs(number) < 1e9 else None
+
+
+_DETAILS: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(("directors", "writers", "cast", "keywords"), _list),
+    **dict.fromkeys(("series", "description", "language"), _words),
+    "series_position": lambda cell: identifiers.own_id(cell.lstrip("#")).replace(",", "."),
+    "runtime": _count("runtime"),
+    "votes": _count("votes"),
+    "average_rating": _average,
+    "url": str,
+}
+"""How each detail's cell becomes the field of an `Item`. None means that it is unreadable."""
+
+
+def _item(cells: dict[str, str], details: dict[str, Any]) -> Item:
+    title, year = spelling.split_year(_words(cells.get("title", "")))
+    # A book's brackets hold its series; a film's hold its other titles.
+    title, aliases = (title, ()) if "authors" in cells else spelling.split_aliases(title)
+    if (original := _words(cells.get("original", ""))) and original != title:
+        aliases += (original,)
+    genres = _loose_list(cells.get("genres", ""))
+    goodreads = {identifiers.number_id(cells[it]) for it in ("goodreads", "best") if it in cells}
+    isbns = {identifiers.isbn(cells[it]) for it in ("isbn", "isbn13") if it in cells}
+    return Item(
+        item_id=identifiers.own_id(cells.get("id", "")),
+        title=title,
+        year=identifiers.year(cells["year"]) or year if "year" in cells else year,
+        aliases=aliases,
+        genres=() if genres == ("(no genres listed)",) else genres,
+        authors=_loose_list(cells.get("authors", "")),
+        imdb=identifiers.number_id(cells.get("imdb", "")),
+        tmdb=identifiers.number_id(cells.get("tmdb", "")),
+        goodreads=tuple(sorted(goodreads - {""})),
+        isbn=tuple(sorted(isbns - {""})),
+        **details,
     )

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import TypeVar
 
@@ -22,16 +23,27 @@ MAX_HISTORY = 200_000
 
 T = TypeVar("T")
 
+_FIELD_TYPE = re.compile(r":(token|float)(_seq)?\s*$")  # RecBole writes `user_id:token`
+_GROUPED = re.compile(r"\d{1,3}([,.\s'\u2019]\d{3})+")
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """How a table is written. `names` are reduced by `label`; `skip` lines precede the rows."""
+    """How a table is written. `header` is as the file spells it; `skip` lines precede the rows."""
 
     separator: str
-    names: tuple[str, ...]
+    header: tuple[str, ...]
     skip: int
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The header, reduced by `label`."""
+        return tuple(map(label, self.header))
+
+    def spelled(self, at: int) -> str:
+        """Name a column for a message: as the file does, or else by its number."""
+        return self.header[at].strip()[:40] or f"column {at + 1}"
 
     def find(self, *names: str) -> int | None:
         """Return the position of the first of `names` that the table has."""
@@ -55,7 +67,7 @@ def decode(data: bytes, name: str) -> str:
 
 def label(name: str) -> str:
     """Reduce a column's name to lower-case letters and digits: `Movie_ID` is `movieid`."""
-    return "".join(filter(str.isalnum, name.casefold()))
+    return "".join(filter(str.isalnum, _FIELD_TYPE.sub("", name).casefold()))
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -73,7 +85,7 @@ def top_lines(text: str) -> list[str]:
 def find_header(text: str, recognised: Callable[[tuple[str, ...]], int]) -> Layout | None:
     """Find the line, and its separator, in which `recognised` counts the most column names."""
     layouts = [
-        Layout(separator, tuple(map(label, split(line, separator))), number)
+        Layout(separator, tuple(split(line, separator)), number)
         for number, line in enumerate(top_lines(text), 1)
         for separator in (*SEPARATORS, " ")
         if separator in line or separator == "\t"
@@ -133,6 +145,11 @@ def parse_number(text: str) -> float | None:
     text = unicodedata.normalize("NFKC", text.replace("½", ".5")).strip()
     text = text.lstrip("'").replace("\u2212", "-")
     return float(text.replace(",", ".")) if len(text) < 40 and _NUMBER.fullmatch(text) else None
+
+
+def parse_count(text: str) -> float | None:
+    """Read a number that is meant to be whole, so that `1,234` and `1.234` are in the thousands."""
+    return parse_number(re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text)
 
 
 def _reader(lines: Iterator[str], separator: str) -> "_csv.Reader":
