@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
+from quietpick.client.formats.export import Upload
 from quietpick.shared.errors import UserError
 from quietpick.shared.text.tables import decode
 
@@ -27,15 +28,16 @@ class Document(NamedTuple):
     text: str
 
 
-def documents(path: Path) -> Iterator[Document]:
-    if path.is_dir():
+def documents(source: Path | Upload) -> Iterator[Document]:
+    path = source if isinstance(source, Path) else Path(source.name)
+    if isinstance(source, Path) and path.is_dir():
         names = [p.relative_to(path).as_posix() for depth in ("*", "*/*") for p in path.glob(depth)]
         for name in _history_files(names, path):
             yield from documents(path / name)
         return
-    if not path.exists():
+    if isinstance(source, Path) and not path.exists():
         raise UserError(f"{path} does not exist. Check the path, then try again.")
-    with path.open("rb") as file:
+    with path.open("rb") if isinstance(source, Path) else io.BytesIO(source.data) as file:
         data = _bounded(file, str(path), MAX_BYTES)
     if not data.startswith(b"PK\x03\x04"):
         yield Document(str(path), decode(data, str(path)))

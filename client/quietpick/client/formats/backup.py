@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from quietpick.client.entries import Entry, Kind, State
-from quietpick.client.render import csv_text, unguard
+from quietpick.client.formats.guarded_csv import unguard
+from quietpick.client.render import csv_text
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text.dates import DateOrder, dates_by_line
@@ -17,7 +18,7 @@ from quietpick.shared.titles.reference import Reference
 MARK = "quietpick"
 FORMAT = 1
 
-_FIELDS = (
+FIELDS = (
     "kind",
     *Reference._fields,
     "rating",
@@ -39,7 +40,7 @@ def _record(entry: Entry) -> dict[str, Any]:
         entry.anchor and entry.anchor._asdict(),
         _moment(entry.stored),
     )
-    return dict(zip(_FIELDS, values + rest, strict=True))
+    return dict(zip(FIELDS, values + rest, strict=True))
 
 
 def _moment(seconds: float | None) -> str | None:
@@ -55,7 +56,7 @@ def as_csv(entries: list[Entry]) -> str:
     records = [_record(entry) | {MARK: FORMAT} for entry in entries]
     for record in records:
         record["anchor"] = record["anchor"] and json.dumps(record["anchor"], separators=(",", ":"))
-    return csv_text([*_FIELDS, MARK], records)
+    return csv_text([*FIELDS, MARK], records)
 
 
 def as_letterboxd(entries: list[Entry]) -> str:
@@ -95,7 +96,7 @@ def read_csv(
     rows: Iterable[tuple[int, list[str]]],
     order: DateOrder | None,
 ) -> Iterator[Entry]:
-    fields = [{label(field): field for field in _FIELDS}.get(name, name) for name in names]
+    fields = [{label(field): field for field in FIELDS}.get(name, name) for name in names]
     records = [
         (n, dict(zip(fields, map(unguard, cells), strict=True))) for n, cells in at_most(rows, name)
     ]

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from quietpick.client.entries import Entry, Kind
 from quietpick.client.formats import backup
 from quietpick.client.formats.archives import Document
+from quietpick.client.formats.export import Choices
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text import identifiers, tables
-from quietpick.shared.text.dates import DateOrder, dates_by_line
+from quietpick.shared.text.dates import dates_by_line
 from quietpick.shared.text.tables import Layout, parse_number
 from quietpick.shared.titles import spelling
 from quietpick.shared.titles.reference import Reference
@@ -63,14 +64,6 @@ _EPISODE = re.compile(
 )
 _STARTED = re.compile("^read$|reading|finish|dnf|abandon|paused")
 _OUT_OF = re.compile(r"(.+?) ?(?:/|out of) ?(\d{1,3})")
-
-
-class Choices(NamedTuple):
-    """What a file may leave open. `scale` is for a plain table; `unrated` for a bare list."""
-
-    scale: Scale
-    dates: DateOrder | None = None
-    unrated: Kind | None = None
 
 
 class Service(NamedTuple):
@@ -179,7 +172,11 @@ def _rating(text: str) -> tuple[float, float | None] | None:
 
 
 def _entry(
-    cells: dict[str, str], service: Service, scale: Scale, unrated: Kind | None, at: float | None
+    cells: dict[str, str],
+    service: Service,
+    scale: Scale | None,
+    unrated: Kind | None,
+    at: float | None,
 ) -> Entry:
     reference = _reference(cells, service)
     text = cells.get("rating", "")
@@ -191,6 +188,8 @@ def _entry(
             unrated = Kind.SEEN if _STARTED.search(cells["shelf"].lower()) else Kind.WATCHLIST
         return Entry(unrated or Kind.SEEN, reference, at=at, source=service.name)
     scale = Scale(0, top) if top else scale
+    if scale is None:
+        return Entry(Kind.RATED, reference, rating, at=at, source=service.name)
     if not scale.low <= rating <= scale.high:
         advice = (
             "Correct it." if service.scale or top else "Give the table's own with --scale 1-10."

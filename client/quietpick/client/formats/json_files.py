@@ -7,7 +7,8 @@ from typing import Any
 from quietpick.client.entries import Entry, Kind
 from quietpick.client.formats import backup
 from quietpick.client.formats.archives import Document
-from quietpick.client.formats.columns import MAX_TITLE, Choices, read_cells
+from quietpick.client.formats.columns import MAX_TITLE, read_cells
+from quietpick.client.formats.export import Choices
 from quietpick.shared.errors import UserError
 from quietpick.shared.text import identifiers, tables
 from quietpick.shared.text.dates import dates_by_line

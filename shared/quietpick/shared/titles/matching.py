@@ -18,6 +18,7 @@ class Grade(StrEnum):
     SURE = "sure"
     YEAR_OFF = "year off"  # the very title, one year off
     AMBIGUOUS = "ambiguous"  # several items fit equally
+    LIKELY = "likely"  # it resembles these items, best first; only the user can say
     NONE = "none"
 
 

@@ -1,0 +1,61 @@
+"""What goes into reading a file, and what comes out."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from quietpick.client.entries import Entry, Kind
+from quietpick.shared.release.model import Scale
+from quietpick.shared.text.dates import DateOrder
+
+
+class Upload(NamedTuple):
+    """A file that is not on disk."""
+
+    name: str
+    data: bytes
+
+
+class Choices(NamedTuple):
+    """What the user said of the things that a file may leave open.
+
+    `unrated` is what a row without a rating means. `profile` picks one person's rows. `columns`
+    gives a role its column, or none if the name is empty. `statuses` gives a status word its
+    meaning.
+    """
+
+    scale: Scale | None = None
+    dates: DateOrder | None = None
+    unrated: Kind | None = None
+    profile: str | None = None
+    columns: Mapping[str, str] = MappingProxyType({})
+    statuses: Mapping[str, Kind] = MappingProxyType({})
+
+
+class Export(NamedTuple):
+    """One file as it was read. Its entries are not yet matched.
+
+    `columns` has each role's column as the file spells it, and `passed_over` the other columns.
+    `scale` is None if nobody stated one, or if each row states its own. `complete` holds the kinds
+    of which this file, with any others of the same source, is the account's whole list.
+    The first file of a zip or folder lists the unread ones in `files_passed_over`. `notes` are
+    sentences for the report, such as how many rows were passed over and why. `places` names each
+    entry's place in the file, for errors.
+    """
+
+    name: str
+    format: str
+    columns: Mapping[str, str]
+    passed_over: Sequence[str]
+    scale: Scale | None
+    entries: list[Entry]
+    complete: frozenset[Kind] = frozenset()
+    source: str = ""
+    files_passed_over: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    places: Sequence[str] = ()
+
+    @property
+    def needs_scale(self) -> bool:
+        """Whether some ratings have no `low` and `high` yet. `with_scale` gives them those."""
+        return any(entry.rating is not None and entry.high is None for entry in self.entries)
