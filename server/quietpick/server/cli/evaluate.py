@@ -26,6 +26,7 @@ def evaluate(
     method: Method,
     machine: Machine,
     privacy: Privacy | None,
+    items: Annotated[Path | None, typer.Option(metavar="FILE", help="As for build.")] = None,
     compare: Annotated[
         list[str] | None,
         typer.Option(metavar="METHODS", help="Such as cosine,pearson+negative; or all."),
@@ -65,10 +66,10 @@ def evaluate(
     if report:
         check_writable(report)
     with progress() as show, machine.pool(show) as pool:
-        corpus, _ = load(pool, ratings, None, reading)
+        corpus, listed = load(pool, ratings, items, reading)
         others += every_method(corpus.feedback) if "all" in names else []
         others = [replace(it, min_raters=it.min_raters or method.min_raters) for it in others]
-        evaluation = Evaluation(pool, corpus, protocols, people, seed)
+        evaluation = Evaluation(pool, corpus, protocols, people, seed, listed)
         results = [
             r
             for it in dict.fromkeys([method, *others])

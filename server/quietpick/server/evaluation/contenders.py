@@ -58,11 +58,18 @@ class Trial:
         return lambda cases: list(map(answer, cases))
 
 
-def release_trial(pool: Pool, corpus: Corpus, method: Method, privacy: Privacy | None) -> Trial:
-    """Build a real release that lists every item, and read it back as a client would."""
+def release_trial(
+    pool: Pool,
+    corpus: Corpus,
+    method: Method,
+    privacy: Privacy | None,
+    listed: dict[str, Item] | None = None,
+) -> Trial:
+    """Build a real release that lists the corpus's items, and read it back as a client would."""
+    items = {key: (listed or {}).get(key) or Item(key, "") for key in corpus.ids}
     with tempfile.TemporaryDirectory(prefix="quietpick-", ignore_cleanup_errors=True) as folder:
         path = Path(folder, "trial.qpk")
-        build(pool, corpus, {key: Item(key, "") for key in corpus.ids}, method, privacy, path)
+        build(pool, corpus, items, method, privacy, path)
         release = read_release(path)
         rows = np.array([release.catalogue.rows[key] for key in corpus.ids])
         return Trial(release.model, rows, path.stat().st_size)

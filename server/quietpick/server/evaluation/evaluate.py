@@ -17,6 +17,7 @@ from quietpick.server.model.fit import FLOOR
 from quietpick.server.model.method import Method, Similarity
 from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
+from quietpick.shared.release.catalogue import Item
 from quietpick.shared.scoring.profile import Formula, Order
 
 _REFINED = (
@@ -59,9 +60,15 @@ class Evaluation:
     """One split of a corpus, on which any number of contenders can be scored."""
 
     def __init__(
-        self, pool: Pool, corpus: Corpus, protocols: tuple[str, ...], most: int, seed: int
+        self,
+        pool: Pool,
+        corpus: Corpus,
+        protocols: tuple[str, ...],
+        most: int,
+        seed: int,
+        listed: dict[str, Item] | None = None,
     ) -> None:
-        self.pool, self.corpus = pool, corpus
+        self.pool, self.corpus, self.listed = pool, corpus, listed
         self.held = people.hold_out(corpus, most, np.random.default_rng(seed))
         held = people.ratings_of(corpus, self.held)
         self.cases: dict[str, list[Case]] = {}
@@ -95,7 +102,7 @@ class Evaluation:
         method.check_feedback(self.corpus.feedback)
         if method.similarity.between_people:
             return self.judge(str(method), between_people(self.pool, self.training(), method))
-        trial = contenders.release_trial(self.pool, self.training(), method, privacy)
+        trial = contenders.release_trial(self.pool, self.training(), method, privacy, self.listed)
         return self.judge(str(method), trial.contender(order, formula), trial.size)
 
     def baselines(self) -> Iterator[Result]:

@@ -20,6 +20,8 @@ LAYERS = ("taste", "affinity", "details")
 OPTIONAL_COLUMNS = {"trend": "|i1"}
 """The numbers for each item that a model may lack, and their types."""
 
+_LEAST_POPULARITY = 4  # that of three raters, which stands for any item under the floor
+
 TREND_STEPS = 32
 FINE_WEIGHTS = 50_000
 """A layer with at most this many weights is so small that it can afford 16 bits for each."""
@@ -106,20 +108,22 @@ class Settings:
     leniency: float = 0.25
     recency: float = 2.0
     memory: float = 0.05
+    seen: float = 1.0
+    wanted: float = 0.5
 
-    def traits_of(
-        self, bias: NDArray[Any], popularity: NDArray[Any], knowledge: NDArray[Any]
-    ) -> Floats:
-        """For each item: its baseline for anyone, then 1, its bias in spreads and its popularity.
+    @property
+    def varies(self) -> bool:
+        """Whether the corpus's ratings differ at all, beyond their baselines."""
+        return self.spread > 1e-9
 
-        A person's own baseline adds a multiple of each of the last three.
+    def traits_of(self, bias: NDArray[Any], popularity: NDArray[Any]) -> Floats:
+        """For each item: 1, its bias in spreads, and its popularity beyond the usual.
+
+        A person's own baseline adds a multiple of each.
         """
-        traits = np.ones((len(bias), 4))
-        bias = np.where(knowledge > Knowledge.NOTHING, bias.astype(float), self.rare_bias)
-        traits[:, 0] = self.mean + bias
-        traits[:, 2] = bias / self.spread if self.spread > 1e-9 else 0
-        traits[:, 3] = np.maximum(popularity, 4) - self.usual_popularity
-        return traits
+        verdict = bias / self.spread if self.varies else np.zeros(len(bias))
+        fame = np.maximum(popularity, _LEAST_POPULARITY) - self.usual_popularity
+        return np.column_stack([np.ones(len(bias)), verdict, fame])
 
     @property
     def shrinkage(self) -> Floats:
@@ -129,7 +133,7 @@ class Settings:
     @property
     def slope(self) -> float:
         """How much x(j) rises for each point by which a rating beats its baseline."""
-        return self.enthusiasm / self.spread if self.spread > 1e-9 else 0.0
+        return self.enthusiasm / self.spread if self.varies else 0.0
 
 
 @dataclass(frozen=True)
@@ -229,5 +233,14 @@ class Model:
         return np.equal(self.knowledge, Knowledge.NOTHING)
 
     @cached_property
+    def _biases(self) -> Floats:
+        return np.where(self.unknown, self.settings.rare_bias, self.bias.astype(float))
+
+    @cached_property
+    def baselines(self) -> Floats:
+        """Each item's rating by anyone."""
+        return self.settings.mean + self._biases
+
+    @cached_property
     def traits(self) -> Floats:
-        return self.settings.traits_of(self.bias, self.popularity, self.knowledge)
+        return self.settings.traits_of(self._biases, self.popularity)
