@@ -16,8 +16,8 @@ def test_epsilon_four_is_mu_084_and_back():
 
 @pytest.mark.parametrize(("count", "each", "total"), [(4, 4, 8.9), (5, 4, 10.2), (52, 1, 9.3)])
 def test_releases_add_up(count, each, total):
-    mu = composed([mu_for(each, 1e-6)] * count)
-    assert epsilon_for(mu, 1e-6) == pytest.approx(total, abs=0.1)
+    mu = composed([mu_for(each, 1e-6 - 1e-8)] * count)
+    assert epsilon_for(mu, 1e-6 - count * 1e-8) == pytest.approx(total, abs=0.1)
 
 
 def test_nothing_costs_nothing_and_no_delta_costs_everything():
