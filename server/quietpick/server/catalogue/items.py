@@ -28,6 +28,7 @@ _NAMES = {
     "id": (*(name for name in ITEM_IDS if name.endswith("id")), "id", *ITEM_IDS, "isbn"),
     "title": ("title", "name", "movietitle", "booktitle", "primarytitle"),
     "original": ("originaltitle",),
+    "aliases": ("aliases", "othertitles"),
     "year": ("year", "originalpublicationyear", "releaseyear", "yearofpublication", "releasedate"),
     "genres": ("genres", "genre", "categories", "category", "class"),
     "authors": ("authors", "author", "bookauthor"),
@@ -64,11 +65,13 @@ class Listing:
     source: Source
 
 
-def read_details(path: Path) -> Listing:
+def parse_details(text: str, name: str) -> Listing:
     """Read any table of items, row by row. An item's id or title is empty if the row has none."""
-    if not path.is_file():
-        raise UserError(f"{path} is not a file. Check the path, then try again.")
-    return _read(File(path, str(path)), _IDENTIFYING, set(_NAMES), "title,year")
+    return _read(text, name, _IDENTIFYING, set(_NAMES), "title,year")
+
+
+def read_details(path: Path) -> Listing:
+    return parse_details(table_text(File(path, str(path))), str(path))
 
 
 def read_items(catalogue: File | None, links: File | None) -> dict[str, Item]:
@@ -83,7 +86,7 @@ def read_catalogue(
     items: dict[str, Item] = {}
     if catalogue is None:
         return items, []
-    listing = _read(catalogue, {"id"}, {"title"}, "item_id,title")
+    listing = _read(table_text(catalogue), catalogue.name, {"id"}, {"title"}, "item_id,title")
     for line, item in zip(listing.lines, listing.items, strict=True):
         if not item.item_id:
             raise UserError(
@@ -101,50 +104,45 @@ def read_catalogue(
         notes = (*listing.source.notes, f"passed over {repeats:,} repeated rows")
         sources = [replace(listing.source, notes=notes)]
     if links:
-        linked = _read(links, {"id"}, {"imdb", "tmdb"}, "item_id,imdb_id")
+        linked = _read(table_text(links), links.name, {"id"}, {"imdb", "tmdb"}, "item_id,imdb_id")
         sources.append(linked.source)
         for link in linked.items:
             if it := items.get(link.item_id):
                 items[it.item_id] = replace(
                     it, imdb=link.imdb or it.imdb, tmdb=link.tmdb or it.tmdb
                 )
-    # MovieTweetings has no links: its ids are IMDb's numbers, padded with zeros.
-    if any(key[0] in "0t" for key in items) and all(
-        re.fullmatch(r"(tt)?\d{7,8}", key) for key in items
-    ):
-        items = {
-            key: replace(item, imdb=item.imdb or identifiers.number_id(key))
-            for key, item in items.items()
-        }
     return items, sources
 
 
-def _read(file: File, keys: set[str], facts: set[str], example: str) -> Listing:
+def _read(text: str, name: str, keys: set[str], facts: set[str], example: str) -> Listing:
     """Read a table whose header has one of the roles in `keys`, and another from `facts`."""
 
     def recognised(names: tuple[str, ...]) -> int:
         roles = {role for role, known in _NAMES.items() if set(known) & set(names)}
         return len(roles) if roles & keys and roles & facts else 0
 
-    text = _text(file)
     layout = tables.find_header(text, recognised)
     if layout is None and "::" in text[:1000]:
         layout = Layout("::", ("id", "title", "genres"), 0)
     if layout is None:
         raise UserError(
-            f"{file.name} has no header that names its items. "
+            f"{name} has no header that names its items. "
             f"Add a first line that names its columns, such as: {example}"
         )
     columns = {
         role: at for role, names in _NAMES.items() if (at := layout.find(*names)) is not None
     }
+    # MovieTweetings' ids are IMDb's numbers. Elsewhere only the "tt" shows whose an id is.
+    imdb_id = re.compile(r"(tt)?\d{7,8}" if layout.separator == "::" else r"tt\d{7,8}")
     items, lines, faults = [], [], Counter[str]()
-    for line, row in tables.read_rows(text, layout, file.name):
+    for line, row in tables.read_rows(text, layout, name):
         cells = {role: row[at] for role, at in columns.items() if row[at]}
+        if imdb_id.fullmatch(cells.get("id", "")):
+            cells.setdefault("imdb", cells["id"])
         for role in [role for role, cell in cells.items() if len(cell) > MAX_TEXT]:
             if role not in _DETAILS:
                 raise UserError(
-                    f"{file.name}, line {line}: {layout.spelled(columns[role])} is over "
+                    f"{name}, line {line}: {layout.spelled(columns[role])} is over "
                     f"{MAX_TEXT:,} characters. Correct the row, or remove it."
                 )
             cells[role] = cells[role][:MAX_TEXT].rsplit("|", 1)[0]
@@ -156,10 +154,10 @@ def _read(file: File, keys: set[str], facts: set[str], example: str) -> Listing:
         items.append(_item(cells, details))
         lines.append(line)
     notes = (f"{count:,} {fault}" for fault, count in faults.items())
-    return Listing(items, lines, Source.of(file.name, layout, columns, *notes))
+    return Listing(items, lines, Source.of(name, layout, columns, *notes))
 
 
-def _text(file: File) -> str:
+def table_text(file: File) -> str:
     """Return a table as text, whether it is that, gzipped or Parquet."""
     try:
         with (gzip.open if file.path.suffix.lower() == ".gz" else open)(file.path, "rb") as stream:
@@ -228,6 +226,8 @@ def _item(cells: dict[str, str], details: dict[str, Any]) -> Item:
     title, aliases = (title, ()) if "authors" in cells else spelling.split_aliases(title)
     if (original := _words(cells.get("original", ""))) and original != title:
         aliases += (original,)
+    if "aliases" in cells:
+        aliases += tuple(it for it in _list(cells["aliases"]) if it not in (title, *aliases))
     genres = _loose_list(cells.get("genres", ""))
     goodreads = {identifiers.number_id(cells[it]) for it in ("goodreads", "best") if it in cells}
     isbns = {identifiers.isbn(cells[it]) for it in ("isbn", "isbn13") if it in cells}

@@ -290,7 +290,8 @@ def _times(column: pl.Series, reading: Reading) -> NDArray[Any]:
         try:
             known = parse_dates(column.filter(seconds.is_null()).drop_nulls(), reading.dates)
         except DateError as error:
-            raise _BadRow((column == error.text).fill_null(False), str(error)) from None
+            problem = str(error.at(""))[2:] + " Add --dates dmy or mdy." * error.ambiguous
+            raise _BadRow((column == error.text).fill_null(False), problem) from None
         seconds = seconds.fill_null(
             column.replace_strict(known, default=None, return_dtype=pl.Float64)
         )

@@ -5,8 +5,9 @@ import csv
 import io
 import re
 import unicodedata
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import TypeVar
@@ -22,10 +23,22 @@ MAX_CELL = 2**20
 MAX_HISTORY = 200_000
 
 T = TypeVar("T")
+Row = tuple[int, list[str]]
 
 _FIELD_TYPE = re.compile(r":(token|float)(_seq)?\s*$")  # RecBole writes `user_id:token`
+_QUOTED = re.compile('"(?:[^"]|"")*"')
 _GROUPED = re.compile(r"\d{1,3}([,.\s'\u2019]\d{3})+")
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
+
+
+class StrayQuote(UserError):
+    """Takes the file's name and the line."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]}, line {self.args[1]}: a quotation mark is out of place, or a cell is "
+            f"over {MAX_CELL:,} characters. Correct that line, then try again."
+        )
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,7 @@ class Layout:
     separator: str
     header: tuple[str, ...]
     skip: int
+    quoted: bool = True
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -101,25 +115,70 @@ def find_header(text: str, recognised: Callable[[tuple[str, ...]], int]) -> Layo
     return best if best and recognised(best.names) else None
 
 
-def read_rows(text: str, layout: Layout, name: str) -> Iterator[tuple[int, list[str]]]:
+def read_rows(text: str, layout: Layout, name: str) -> Iterator[Row]:
     """Yield each row that is not empty, with its line number and one trimmed cell for each name."""
-    width, line = len(layout.names), layout.skip
-    reader = _reader(islice(io.StringIO(text, newline=None), layout.skip, None), layout.separator)
+
+    def lines() -> Iterator[str]:
+        # A StringIO would hold four bytes for each character.
+        stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=None)
+        return islice(stream, layout.skip, None)
+
+    return rows_of(lines(), settle_quoting(lines, layout, name) if '"' in text else layout, name)
+
+
+def settle_quoting(lines: Callable[[], Iterator[str]], layout: Layout, name: str) -> Layout:
+    """Find out whether quotation marks enclose cells. Many programs write tabs without them."""
+    if layout.separator != "\t":
+        return layout
+    try:
+        deque(rows_of(lines(), layout, name), 0)
+    except StrayQuote:
+        if len(layout.header) > 1 and not all("\t" in it or it.isspace() for it in lines()):
+            raise
+        return replace(layout, quoted=False)
+    return layout
+
+
+def rows_of(lines: Iterator[str], layout: Layout, name: str) -> Iterator[Row]:
+    """Like `read_rows`, for the lines that follow the `layout.skip` first. It reads none ahead."""
+    width, line = len(layout.header), layout.skip
+    reader = _reader(lines, layout.separator, layout.quoted)
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            first, line = line + 1, layout.skip + reader.line_num
+            if line > first and _holds_rows(row, layout.separator):
+                raise StrayQuote(name, first)
+            cells = [cell.strip() for cell in (row if layout.quoted else map(_unquoted, row))]
             if len(cells) != width:
                 if any(cells[width:]):
-                    raise too_many_cells(name, line + 1)
+                    raise too_many_cells(name, first)
                 cells = cells[:width] + [""] * (width - len(cells))
             if any(cells) and cells[0] != FENCE:
-                yield line + 1, cells
-            line = layout.skip + reader.line_num
+                yield first, cells
     except csv.Error:
-        raise UserError(
-            f"{name}, line {line + 1}: a quotation mark is out of place, or a cell is over "
-            f"{MAX_CELL:,} characters. Correct that line, then try again."
-        ) from None
+        raise StrayQuote(name, line + 1) from None
+
+
+def _unquoted(cell: str) -> str:
+    """Read a cell that is properly quoted alike, whether or not another has a stray mark."""
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+
+
+def _holds_rows(row: list[str], separator: str) -> bool:
+    """Whether a row of several lines is really several rows, between two stray quotation marks."""
+    if not any(separator in cell and "\n" in cell for cell in row):
+        return False
+    first, *others = (line.split(separator) for line in separator.join(row).split("\n"))
+    numbers = [at for at, cell in enumerate(first) if parse_number(cell) is not None]
+
+    def is_row(cells: list[str]) -> bool:
+        if separator == "\t":  # prose has commas, but hardly any tabs
+            return 2 * len(cells) > len(row)
+        numeric = (parse_number(cells[at]) is not None for at in numbers)
+        return bool(numbers) and len(cells) == len(first) and all(numeric)
+
+    others = list(filter(any, others))
+    return 2 * sum(map(is_row, others)) > len(others)
 
 
 def at_most(rows: Iterable[T], name: str) -> Iterator[T]:
@@ -152,11 +211,13 @@ def parse_count(text: str) -> float | None:
     return parse_number(re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text)
 
 
-def _reader(lines: Iterator[str], separator: str) -> "_csv.Reader":
+def _reader(lines: Iterator[str], separator: str, quoted: bool = True) -> "_csv.Reader":
     csv.field_size_limit(MAX_CELL)
     if separator == "::":
         lines = (line.replace("::", "\x1f") for line in lines)
         return csv.reader(lines, delimiter="\x1f", quoting=csv.QUOTE_NONE)
+    if not quoted:
+        return csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE)
     # Padding after a closing quote is harmless, but the strict reader would refuse it.
     padding = re.compile(f'" +(?={re.escape(separator)}|$)')
     lines = (padding.sub('"', line) if '" ' in line else line for line in lines)
