@@ -22,8 +22,9 @@ def release_file(name, padded=False):
 
 
 def publish(name, *options, site="site", padded=False):
-    """Publish a new release, and return the pin."""
-    out = ok(server("publish", release_file(name, padded), "--site", site, *options)).out
+    """Publish a new release, whatever the size of the last, and return the pin."""
+    file = release_file(name, padded)
+    out = ok(server("publish", file, "--site", site, "--force", *options)).out
     return re.search("#root=[0-9a-f]{64}", out)[0]
 
 

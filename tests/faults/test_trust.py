@@ -8,13 +8,15 @@ from pathlib import Path
 import pytest
 from tuf.api.metadata import TargetFile
 
+from quietpick.server.keys import KeysFolder
 from quietpick.server.site import publish as publisher
+from quietpick.server.site.account import Account
 from quietpick.shared.release.compression import zstd
 from quietpick.shared.release.file import write_release
-from quietpick.shared.release.site import RELEASE, target_name
+from quietpick.shared.release.site import RELEASE
 from tests.faults.conftest import installed, publish, release_file, sync, unharmed
 from tests.shared.test_release import invalid_releases
-from tests.support import my_ratings, ok, qp, server, write
+from tests.support import my_ratings, ok, qp, server
 
 
 def sign_anything(data, size=None):
@@ -22,8 +24,7 @@ def sign_anything(data, size=None):
     packed = zstd.compress(data)
     target = TargetFile.from_data(RELEASE, packed, ["sha256"])
     target.unrecognized_fields["custom"] = {"digest": "other", "size": size or len(data)}
-    write(f"site/targets/{target_name(target.hashes['sha256'])}", packed)
-    publisher._sign(Path("site"), Path("keys"), target, 10)
+    publisher.sign(Path("site"), Path("keys"), target, Account(), 10, packed)
 
 
 def test_a_wrong_pin(host):
@@ -61,7 +62,7 @@ def test_a_site_published_afresh_is_still_newer(host):
 
 
 def test_expiry_shows_both_dates_and_renewal_mends_it(host):
-    publisher.renew(Path("site"), Path("keys"), days=-3)
+    publisher.renew(Path("site"), KeysFolder.of(None), days=-3)
     done = sync()
     assert done.refused("expired", f"{datetime.now(UTC):%Y-%m-%d}")
     assert len(set(re.findall(r"\d{4}-\d\d-\d\d", done.err))) == 2

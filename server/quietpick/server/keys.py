@@ -2,11 +2,24 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from platformdirs import user_data_path
 
 from quietpick.shared.errors import UserError
 from quietpick.shared.files import replacing
+
+
+class KeysFolder(NamedTuple):
+    """Keys that the operator has `chosen` by name sign even a new site; the default ones do not."""
+
+    path: Path
+    chosen: bool
+
+    @classmethod
+    def of(cls, given: Path | None) -> "KeysFolder":
+        """Take `--keys`, else `QUIETPICK_KEYS`, else the user's own folder."""
+        return cls(keys_folder(given), given is not None)
 
 
 def keys_folder(given: Path | None) -> Path:

@@ -1,21 +1,32 @@
 """Commands that sign, keep up and serve a site."""
 
+import math
+import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from quietpick.server.cli.options import Keys
-from quietpick.server.keys import keys_folder
-from quietpick.shared.terminal.render import print_fields
+from quietpick.server.keys import KeysFolder
+from quietpick.shared.errors import UserError
+from quietpick.shared.terminal.render import print_fields, print_text
+
+if TYPE_CHECKING:
+    from quietpick.server.site.account import Total
+    from quietpick.server.site.publish import Signed
 
 Site = Annotated[Path, typer.Option(metavar="DIR", help="The folder that a static host serves.")]
+Keys = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The folder of keys; by default QUIETPICK_KEYS or your own."),
+]
 Days = Annotated[
     int, typer.Option("--expires-days", min=1, max=30000, help="How long the signatures last.")
 ]
 
 TEN_YEARS = 3650
 KEEP = 3
+YEARLY_EPSILON = 10.0  # four releases at epsilon 4, or one a week at epsilon 1
 
 
 def publish(
@@ -26,15 +37,26 @@ def publish(
     keep: Annotated[
         int, typer.Option(min=2, help="Releases to keep, for downloads in progress.")
     ] = KEEP,
+    yearly_epsilon: Annotated[
+        float, typer.Option(metavar="E", help="The most privacy to spend in any 365 days.")
+    ] = YEARLY_EPSILON,
+    force: Annotated[
+        bool, typer.Option("--force", help="Publish even if it is much unlike the last release.")
+    ] = False,
 ) -> None:
-    """Sign a release into a site. Keys are made on first use.
+    """Sign a release into a site. A new site gets keys of its own.
 
     Example:
       quietpick-server publish films.qpk --site site
     """
     from quietpick.server.site import publish
 
-    _report(site, keys_folder(keys), publish.publish(file, site, keys_folder(keys), days, keep))
+    if not 0 < yearly_epsilon < math.inf:
+        raise UserError("--yearly-epsilon must be a number above 0. The default is 10.")
+    signed = publish.publish(
+        file, site, KeysFolder.of(keys), days=days, keep=keep, limit=yearly_epsilon, force=force
+    )
+    _report(site, signed)
 
 
 def renew(site: Site, keys: Keys = None, days: Days = TEN_YEARS) -> None:
@@ -45,7 +67,7 @@ def renew(site: Site, keys: Keys = None, days: Days = TEN_YEARS) -> None:
     """
     from quietpick.server.site import publish
 
-    _report(site, keys_folder(keys), publish.renew(site, keys_folder(keys), days))
+    _report(site, publish.renew(site, KeysFolder.of(keys), days))
 
 
 def rotate_keys(site: Site, keys: Keys = None, days: Days = TEN_YEARS) -> None:
@@ -56,12 +78,28 @@ def rotate_keys(site: Site, keys: Keys = None, days: Days = TEN_YEARS) -> None:
     """
     from quietpick.server.site import publish
 
-    _report(site, keys_folder(keys), publish.renew(site, keys_folder(keys), days, rotate=True))
+    _report(site, publish.renew(site, KeysFolder.of(keys), days, rotate=True))
 
 
-def _report(site: Path, keys: Path, pin: str) -> None:
-    print_fields({"Site": str(site), "Keys": str(keys), "Pin": f"#root={pin}"})
-    print("Back up the keys. Users run `quietpick sync` with the site's address and then the pin.")
+def _report(site: Path, signed: "Signed") -> None:
+    fields = {"Site": str(site), "Keys": str(signed.keys), "Pin": f"#root={signed.pin}"}
+    account, notes = signed.account, list(signed.notes)
+    if account.charges:
+        fields["Last 365 days"] = _spent(account.year(int(time.time())))
+        fields["Since it began"] = _spent(account.lifetime())
+        if account.unaccounted:
+            notes.append("The totals leave out this site's releases that have no guarantee.")
+    else:
+        fields["Privacy"] = "no account, as no release of this site has a guarantee"
+    print_fields(fields)
+    for note in notes:
+        print_text(note)
+    print_text("Users run `quietpick sync` with the site's address and then the pin.")
+
+
+def _spent(total: "Total") -> str:
+    count = f"{total.measurements:,} measurement{'' if total.measurements == 1 else 's'}"
+    return f"epsilon {total.epsilon:.3g} (delta {total.delta:g}), from {count}"
 
 
 def serve(

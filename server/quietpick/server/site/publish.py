@@ -1,152 +1,187 @@
 """Writing a site so that, at every instant, it offers one whole and signed release.
 
 Every file but `timestamp.json` is written once, under a new name. That one is replaced last.
+The privacy account is written first, so no byte of a release is in a site before its charge.
 """
 
-import re
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from tuf.api.exceptions import RepositoryError
+from tuf.api.exceptions import LengthOrHashMismatchError
 from tuf.api.metadata import Metadata, MetaFile, Snapshot, TargetFile, Targets, Timestamp
 
-from quietpick.server.site import keyring
-from quietpick.shared.errors import UserError
+from quietpick.server.keys import KeysFolder
+from quietpick.server.site import folder, keyring, ownership
+from quietpick.server.site.account import Account
+from quietpick.server.site.comparison import check_follows
+from quietpick.shared.errors import ReleaseError, UserError
 from quietpick.shared.files import replacing
 from quietpick.shared.release.compression import zstd
-from quietpick.shared.release.file import read_release
-from quietpick.shared.release.site import METADATA, RELEASE, TARGETS, pin_of, root_name, target_name
+from quietpick.shared.release.file import PRELUDE, Release, read_release
+from quietpick.shared.release.site import ACCOUNT, METADATA, RELEASE, TARGETS, pin_of, root_name
 
 _LEVEL = 12
 
 
-def publish(release: Path, site: Path, keys: Path, days: int, keep: int) -> str:
-    """Publish a release, keeping `keep` in all for downloads in progress. Return the pin."""
-    digest, data = read_release(release).digest, release.read_bytes()
-    packed = zstd.compress(data, _LEVEL)
+@dataclass(frozen=True)
+class Signed:
+    """The state of a site after signing, and what its operator should know."""
+
+    keys: Path
+    pin: str
+    account: Account
+    notes: tuple[str, ...] = ()
+
+
+def publish(
+    path: Path, site: Path, home: KeysFolder, *, days: int, keep: int, limit: float, force: bool
+) -> Signed:
+    """Publish a release, keeping `keep` in all for downloads in progress.
+
+    `limit` is the most epsilon in any 365 days. `force` only skips the comparison.
+    """
+    release, data = _publishable(path)
+    packed, notes = zstd.compress(data, _LEVEL), []
     target = TargetFile.from_data(RELEASE, packed, ["sha256"])
-    target.unrecognized_fields["custom"] = {"digest": digest, "size": len(data)}
-    with _locked(site, keys):
+    target.unrecognized_fields["custom"] = {"digest": release.digest, "size": len(data)}
+    with _locked(site, home) as keys:
+        before = ownership.account_of(site, keys)
+        account = before.charged(release.about.guarantee, int(time.time()), limit)
+        if not force and folder.versions(site) and not _compare(release, site, keys):
+            notes.append("The last release is missing or damaged, so this was not compared to it.")
+        if not keyring.roots(site / METADATA):
+            notes += [
+                f"These keys also sign {other}, so clients would take either site for the other. "
+                "For another catalogue, start again with other --keys."
+                for other in ownership.other_sites(site, keys)
+            ]
         if not keyring.roots(keys):
+            keys.mkdir(0o700, parents=True, exist_ok=True)
             keyring.add_root(keys)
-        for folder in (METADATA, TARGETS):
-            (site / folder).mkdir(parents=True, exist_ok=True)
-        _write(site / TARGETS / target_name(target.hashes["sha256"]), packed)
-        pin = _sign(site, keys, target, days)
-        _tidy(site, keep)
-    return pin
+            notes.append("This is a new site, with keys of its own. Back them up.")
+        for name in (METADATA, TARGETS):
+            (site / name).mkdir(exist_ok=True)
+        pin = sign(site, keys, target, account, days, packed)
+        folder.tidy(site, target, keep)
+    if release.about.guarantee and account == before:
+        notes.append("This measurement was published before, so it cost no more privacy.")
+    elif release.about.protected and not release.about.guarantee:
+        notes.append("This release's noise carries no guarantee. Build it again to get one.")
+    return Signed(keys, pin, account, tuple(notes))
 
 
-def renew(site: Path, keys: Path, days: int, rotate: bool = False) -> str:
-    """Sign the site's release again, with new keys if `rotate`. Return the pin."""
+def renew(site: Path, home: KeysFolder, days: int, rotate: bool = False) -> Signed:
+    """Sign the site's release again, with new keys if `rotate`."""
     if not (site / METADATA / "timestamp.json").exists():
         raise UserError(f"{site} holds no release. Run `quietpick-server publish` first.")
-    with _locked(site, keys):
-        version = _version(site)
-        target = _read(site / METADATA / f"{version}.targets.json").targets[RELEASE]
+    with _locked(site, home) as keys:
         # Whoever can write to the site must not get their own file signed by a renewal.
-        root = Metadata.from_bytes(keyring.roots(site / METADATA)[-1]).signed
-        signed = Metadata.from_file(str(site / METADATA / f"{version}.targets.json"))
-        if not root.get_verification_result("targets", signed.signed_bytes, signed.signatures):
-            raise UserError(f"The release in {site} is not signed by your key. Publish it again.")
+        target = _on_offer(site, keyring.roots(site / METADATA)[-1:])
+        if target is None:
+            raise UserError(
+                f"The release in {site} is damaged, or not signed by your key. Publish it again."
+            )
+        account = ownership.account_of(site, keys)
         if rotate:
             keyring.signer(keys, len(keyring.roots(site / METADATA)), "online")
             keyring.add_root(keys)
-        pin = _sign(site, keys, target, days)
+        pin = sign(site, keys, target, account, days)
         if rotate:
             keyring.retire(keys)
-    return pin
+    return Signed(keys, pin, account, ("The keys are new. Back them up.",) if rotate else ())
 
 
-@contextmanager
-def _locked(site: Path, keys: Path) -> Iterator[None]:
-    if keys.resolve().is_relative_to(site.resolve()):
-        raise UserError(f"The keys would be published with the site. Give --keys outside {site}.")
-    keys.mkdir(0o700, parents=True, exist_ok=True)
-    with FileLock(keys / "publish.lock"):
-        published = keyring.roots(site / METADATA)
-        if published != keyring.roots(keys)[: len(published)]:
-            raise UserError(
-                f"{site} was signed with other or newer keys than those in {keys}, so its clients "
-                "would refuse this. Give the right --keys, or publish to a new --site."
-            )
-        yield
-
-
-def _sign(site: Path, keys: Path, target: TargetFile, days: int) -> str:
-    folder, chain = site / METADATA, keyring.roots(keys)
-    published = len(keyring.roots(folder))
+def sign(
+    site: Path, keys: Path, target: TargetFile, account: Account, days: int, packed: bytes = b""
+) -> str:
+    """Offer `target`, whose file is `packed` unless the site has it already. Return the pin."""
+    metadata, chain = site / METADATA, keyring.roots(keys)
+    published = len(keyring.roots(metadata))
     # While new roots appear, each one's key must have signed; a retired key cannot.
     passing = [
         v for v in range(max(published, 1), len(chain)) if (keys / f"{v}.online.pem").exists()
     ]
     signers = [keyring.signer(keys, version, "online") for version in (*passing, len(chain))]
     # The clock keeps versions rising even if the site is deleted and published afresh.
-    counter = keys / "version"
-    earlier = [*_versions(site), int(counter.read_text()) if counter.exists() else 0]
+    earlier = [*folder.versions(site), ownership.last_version(keys)]
     version = max(max(earlier) + 1, int(time.time()))
-    _write(counter, b"%d" % version)
     expires = datetime.now(UTC) + timedelta(days)
 
-    def sign(name: str, content: Any) -> MetaFile:
-        metadata = Metadata(content)
+    def write_signed(name: str, content: Any) -> MetaFile:
+        signed = Metadata(content)
         for signer in signers:
-            metadata.sign(signer, append=True)
-        _write(folder / name, metadata.to_bytes())
-        return MetaFile.from_data(version, metadata.to_bytes(), ["sha256"])
+            signed.sign(signer, append=True)
+        _write(metadata / name, signed.to_bytes())
+        return MetaFile.from_data(version, signed.to_bytes(), ["sha256"])
 
-    made = sign(f"{version}.targets.json", Targets(version, None, expires, {RELEASE: target}))
-    made = sign(
-        f"{version}.snapshot.json", Snapshot(version, None, expires, {"targets.json": made})
-    )
+    ownership.record(site, keys, account, version)
+    target.custom[ACCOUNT] = account.to_json()
+    targets = Targets(version, None, expires, {RELEASE: target})
+    made = write_signed(f"{version}.targets.json", targets)
+    if packed:
+        _write(folder.target_path(site, target), packed)
+    snapshot = Snapshot(version, None, expires, {"targets.json": made})
+    made = write_signed(f"{version}.snapshot.json", snapshot)
     for number, root in enumerate([] if published else chain, 1):
-        _write(folder / root_name(number), root)
-    sign("timestamp.json", Timestamp(version, None, expires, made))
+        _write(metadata / root_name(number), root)
+    write_signed("timestamp.json", Timestamp(version, None, expires, made))
     for number, root in enumerate(chain[published:] if published else [], published + 1):
-        _write(folder / root_name(number), root)
+        _write(metadata / root_name(number), root)
     return pin_of(chain[-1])
+
+
+def _publishable(path: Path) -> tuple[Release, bytes]:
+    release, data = read_release(path), path.read_bytes()
+    if bytes.fromhex(release.digest) not in data[: PRELUDE.size]:
+        raise UserError(f"{path} changed while it was read. Let its build finish, then try again.")
+    if release.about.personal:
+        raise UserError(
+            f"{path} holds IMDb's data, which is for personal use only, so it cannot be published. "
+            "Use it yourself with `quietpick sync FILE.qpk`, or take the details from Wikidata."
+        )
+    return release, data
+
+
+@contextmanager
+def _locked(site: Path, home: KeysFolder) -> Iterator[Path]:
+    """Yield the site's keys, while nobody else can use either. Rivals may hold other keys."""
+    ownership.check_apart(site, home.path)
+    home.path.mkdir(0o700, parents=True, exist_ok=True)
+    site.mkdir(parents=True, exist_ok=True)
+    with FileLock(home.path / "publish.lock"), FileLock(site / ".lock"):
+        yield ownership.keys_of(site, home)
+
+
+def _on_offer(site: Path, roots: list[bytes]) -> TargetFile | None:
+    version = folder.current_version(site)
+    return folder.signed_target(site, version, roots) if version else None
+
+
+def _compare(release: Release, site: Path, keys: Path) -> bool:
+    """Hold a release against the one on offer. Return whether that one could be read."""
+    target = _on_offer(site, keyring.roots(keys))
+    if target is None:
+        return False
+    # Windows cannot delete the copy while a refusal's traceback keeps it mapped.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        try:
+            packed = folder.target_path(site, target).read_bytes()
+            target.verify_length_and_hashes(packed)
+            Path(scratch, "last.qpk").write_bytes(zstd.decompress(packed))
+            last = read_release(Path(scratch, "last.qpk"))
+        except (FileNotFoundError, LengthOrHashMismatchError, ReleaseError):
+            return False
+        check_follows(last, release)
+    return True
 
 
 def _write(path: Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
-
-
-def _read(path: Path) -> Any:
-    try:
-        return Metadata.from_bytes(path.read_bytes()).signed
-    except (RepositoryError, FileNotFoundError):
-        raise UserError(f"{path} is missing or damaged. Publish the release again.") from None
-
-
-def _version(site: Path) -> int:
-    return int(_read(site / METADATA / "timestamp.json").version)
-
-
-def _versions(site: Path) -> list[int]:
-    """Return the versions that have metadata in the site, newest first."""
-    names = (
-        re.fullmatch(r"(\d+)\.targets\.json", path.name) for path in (site / METADATA).iterdir()
-    )
-    return sorted((int(found[1]) for found in names if found), reverse=True)
-
-
-def _tidy(site: Path, keep: int) -> None:
-    """Delete all but the latest `keep` releases, and whatever a killed publisher left."""
-    releases = sorted((site / TARGETS).glob(target_name("*")), key=lambda p: -p.stat().st_mtime_ns)
-    current = _read(site / METADATA / f"{_version(site)}.targets.json").targets[RELEASE]
-    releases.remove(site / TARGETS / target_name(current.hashes["sha256"]))
-    stale = [
-        *releases[keep - 1 :],
-        *(site / METADATA).glob(".*.tmp"),
-        *(site / TARGETS).glob(".*.tmp"),
-    ]
-    for version in _versions(site)[keep:]:
-        stale += [site / METADATA / f"{version}.{role}.json" for role in ("snapshot", "targets")]
-    for path in stale:
-        path.unlink(missing_ok=True)

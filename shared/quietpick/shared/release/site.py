@@ -6,6 +6,8 @@ METADATA = "metadata"
 TARGETS = "targets"
 RELEASE = "release.qpk.zst"
 """The one TUF target. Its `custom` field holds the release's `digest` and unpacked `size`."""
+ACCOUNT = "privacy"
+"""The key, in that `custom` field, of the site's privacy account."""
 MAX_ROOTS = 256
 
 

@@ -1,0 +1,70 @@
+"""Holding a release against the site's last one, to catch a cut corpus or the wrong file."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from quietpick.shared.errors import UserError
+from quietpick.shared.release.file import Release
+
+_MUCH_SMALLER = 2 / 3  # a corpus that is cut in half is caught, and a clean-up is not
+_RELATED = 1 / 2  # the share of the smaller catalogue that must be in the other
+
+
+class Size(NamedTuple):
+    """`ratings` is what the items' coarse popularity implies; a release holds no count."""
+
+    items: int
+    rated_items: int
+    ratings: int
+    weights: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.items:,} items, {self.rated_items:,} of them rated, "
+            f"about {self.ratings:,} ratings and {self.weights:,} weights"
+        )
+
+
+_NOISE = Size(items=10, rated_items=10, ratings=1000, weights=2000)
+"""Two protected builds of one small corpus can differ by this much."""
+
+
+def check_follows(last: Release, new: Release) -> None:
+    """Refuse a release that is much smaller than the last, unrelated to it, or less protected."""
+    before, after, common = _size(last), _size(new), _in_common(last, new)
+    noise = _NOISE if new.about.guarantee else Size(0, 0, 0, 0)
+    if common < _RELATED * (min(before.items, after.items) - noise.items):
+        cause = f"seems to be of another catalogue: the two have {common:,} items in common"
+    elif _protection(new) < _protection(last):
+        cause = "would expose the contributors: it lacks the protection that the last one has"
+    elif any(b < _MUCH_SMALLER * a - n for a, b, n in zip(before, after, noise, strict=True)):
+        cause = "is much smaller than the last one, as if its corpus were cut short"
+    else:
+        return
+    raise UserError(
+        f"This release {cause}.\n  Last: {before}\n  This: {after}\n"
+        "Nothing was published. Check the corpus and the site; if this is meant, add --force."
+    )
+
+
+def _protection(release: Release) -> int:
+    return release.about.protected + (release.about.guarantee is not None)
+
+
+def _size(release: Release) -> Size:
+    model = release.model
+    levels = model.popularity[model.popularity > 0].astype(float)
+    ratings = float(f"{np.exp2((levels - 0.5) / 2).sum():.2g}")  # two levels for each doubling
+    weights = sum(len(it.weights) for name, it in model.layers.items() if name != "details")
+    return Size(len(release.catalogue), len(levels), int(ratings), weights)
+
+
+def _in_common(last: Release, new: Release) -> int:
+    """Count by title, as unrelated catalogues share ids; an item with no title goes by its id."""
+    old_titles, titles = (it.catalogue.columns["title"].tolist() for it in (last, new))
+    old, known = dict(zip(last.catalogue.rows, old_titles, strict=True)), set(old_titles)
+    return sum(
+        title in known or (key in old and key in (title, old[key]))
+        for key, title in zip(new.catalogue.rows, titles, strict=True)
+    )
