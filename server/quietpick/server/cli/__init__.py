@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from quietpick.server.cli import audit, build, demo, evaluate, site
+from quietpick.server.cli import audit, build, demo, evaluate, extend, site
 from quietpick.shared.errors import UserError
 from quietpick.shared.terminal.program import run
 
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for _command in (build.build, build.inspect, evaluate.evaluate, audit.audit):
+for _command in (build.build, extend.extend, build.inspect, evaluate.evaluate, audit.audit):
     app.command(rich_help_panel="Releases")(_command)
 for _command in (site.publish, site.serve, site.renew, site.rotate_keys):
     app.command(rich_help_panel="Sites")(_command)
@@ -22,11 +22,14 @@ app.command(rich_help_panel="Try it")(demo.demo)
 
 _SERVER = (
     "cryptography",
+    "dp_accounting",
     "llvmlite",
     "matplotlib",
     "psutil",
     "numba",
     "polars",
+    "pooch",
+    "randomgen",
     "scipy",
     "starlette",
     "threadpoolctl",

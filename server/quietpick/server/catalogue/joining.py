@@ -1,0 +1,161 @@
+"""Deciding, for each entry of some details, whether it is an item of the catalogue or a new one.
+
+An entry in doubt is never added: a doubled title would split its ratings between two items.
+"""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import NamedTuple
+
+from quietpick.server.catalogue import merging
+from quietpick.shared.release.catalogue import Catalogue, Item
+from quietpick.shared.titles import names
+from quietpick.shared.titles.matching import Grade, Match, Matcher
+from quietpick.shared.titles.reference import Reference
+
+
+class Doubt(NamedTuple):
+    """An entry that was `joined` on weak evidence, or else left out, and the items concerned."""
+
+    entry: Item
+    items: Sequence[Item]
+    reason: str
+    joined: bool = False
+
+
+class _Distance(NamedTuple):
+    """How far an entry is from the item that it matched. The least is the best."""
+
+    no_id: bool
+    years: int
+    other_spelling: bool
+
+
+@dataclass
+class Join:
+    """`enriched` holds items by row. `nameless` counts entries with no match and no title."""
+
+    enriched: dict[int, Item] = field(default_factory=dict)
+    new: list[Item] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    nameless: int = 0
+
+
+def join(catalogue: Catalogue, entries: Sequence[Item]) -> Join:
+    """Join by id, or else with the matcher. New items come sorted by their ids."""
+    item, result = cache(catalogue.item), Join()
+    matches = Matcher(catalogue).match([_reference(entry) for entry in entries])
+    if not _uses_own_ids(catalogue, entries, matches):
+        entries = [replace(entry, item_id="") for entry in entries]
+    claims, unmatched = defaultdict(list), []
+    for entry, match in zip(entries, matches, strict=True):
+        rows = match.rows
+        if match.grade is Grade.AMBIGUOUS:
+            rows = [row for row in rows if merging.share_people(item(row), entry)]
+        if len(rows) == 1 and match.grade is not Grade.LIKELY:
+            claims[rows[0]].append(entry)
+        else:
+            unmatched.append((entry, match))
+    for row, claiming in claims.items():
+        if enriched := _settle(item(row), claiming, result):
+            result.enriched[row] = enriched
+    for entry, match in unmatched:
+        # An item that has its own entry is not what this one merely resembles.
+        rows = [r for r in match.rows if match.grade is Grade.AMBIGUOUS or r not in claims]
+        if entry.item_id in catalogue.rows:
+            owner = item(catalogue.rows[entry.item_id])
+            result.doubts.append(Doubt(entry, [owner], "its id belongs to"))
+        elif rivals := [item(row) for row in rows if not merging.differ(item(row), entry)]:
+            result.doubts.append(Doubt(entry, rivals, "it may be"))
+        elif entry.title:
+            result.new.append(entry)
+        else:
+            result.nameless += 1
+    result.new = _with_ids(merging.without_repeats(result.new), catalogue)
+    return result
+
+
+def _reference(entry: Item) -> Reference:
+    return Reference(
+        entry.title,
+        entry.year,
+        entry.aliases[0] if entry.aliases else "",
+        "|".join(entry.authors),
+        entry.imdb,
+        entry.tmdb,
+        "|".join(entry.goodreads),
+        "|".join(entry.isbn),
+        entry.item_id or (_stable_id(entry) if entry.title else ""),
+    )
+
+
+def _uses_own_ids(catalogue: Catalogue, entries: Sequence[Item], matches: list[Match]) -> bool:
+    """Say whether a table's ids can stand beside the catalogue's, as row numbers cannot."""
+    agreeing = [
+        match.row == row or (entry.year or 0) == catalogue.year(row)
+        for entry, match in zip(entries, matches, strict=True)
+        if (row := catalogue.rows.get(entry.item_id)) is not None
+    ]
+    return 2 * sum(agreeing) >= len(agreeing)
+
+
+def _settle(item: Item, entries: list[Item], result: Join) -> Item | None:
+    """Return an item with the entries that are its own, and put the others into `result`."""
+    ranked = sorted(((_distance(item, it), it) for it in entries), key=lambda pair: pair[0])
+    fitting = [(far, it) for far, it in ranked if not (far.no_id and merging.differ(item, it))]
+    nearest = [it for far, it in fitting if far.no_id and far == fitting[0][0]]
+    if any(merging.differ(nearest[0], it) or it.year != nearest[0].year for it in nearest):
+        result.doubts += [Doubt(it, [item], "another row also fits") for it in entries]
+        return None
+    enriched = None
+    for far, entry in ranked:
+        if not far.no_id or not merging.differ(enriched or item, entry):
+            if far.no_id and far.years and not merging.share_people(enriched or item, entry):
+                result.doubts.append(Doubt(entry, [item], "the year differs from", joined=True))
+                entry = replace(entry, imdb="", tmdb="")  # a wrong id would forbid right matches
+            enriched = merging.merged(enriched or item, entry)
+        elif far.years or far.other_spelling:
+            result.new.append(entry)
+        else:
+            result.doubts.append(Doubt(entry, [item], "its people or ids differ from"))
+    return enriched
+
+
+def _distance(item: Item, entry: Item) -> _Distance:
+    ids = merging.outside_ids(item) & merging.outside_ids(entry)
+    own, *known = names.spellings([entry.title, item.title, *item.aliases])
+    dated = item.year and entry.year and not entry.authors
+    return _Distance(
+        not ids and entry.item_id != item.item_id,
+        abs((item.year or 0) - (entry.year or 0)) if dated else 0,
+        own not in known,
+    )
+
+
+def _with_ids(entries: list[Item], catalogue: Catalogue) -> list[Item]:
+    """Give each new item the id that its table or its own facts give it, whatever its row."""
+    wanted = [entry.item_id or _stable_id(entry) for entry in entries]
+    uses, items = Counter(wanted), {}
+    for key, entry in zip(wanted, entries, strict=True):
+        while uses[key] > 1 or key in catalogue.rows or key in items:
+            key += "-" + _short_hash(entry.title, *entry.directors, *entry.authors, *entry.cast)
+        items[key] = replace(entry, item_id=key)
+    return [items[key] for key in sorted(items)]
+
+
+def _stable_id(entry: Item) -> str:
+    """Return an id such as `tt0133093`, `isbn-9780441013593` or `the-matrix-1999`."""
+    if entry.imdb:
+        return f"tt{entry.imdb:0>7}"
+    if ids := merging.outside_ids(entry):
+        return "-".join(min(ids))
+    words = re.findall(r"\w+", " ".join([entry.title, *entry.authors[:1]]).casefold())
+    return "-".join([*words, str(entry.year) if entry.year and words else _short_hash(entry.title)])
+
+
+def _short_hash(*texts: str) -> str:
+    return hashlib.sha256("|".join(texts).encode()).hexdigest()[:6]
