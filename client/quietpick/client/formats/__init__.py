@@ -1,53 +1,94 @@
-"""Reading personal exports. Each file's format is recognised from what it holds."""
+"""Reading personal exports. Each file's format is recognised from what it holds.
 
-from collections.abc import Iterable
+A row goes one way: `archives` finds the files, `cells` makes tables of them, `columns` finds each
+table's record in `services`, and `rows` makes the entries.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
-from quietpick.client.entries import Entry, Kind
-from quietpick.client.formats.archives import Document, documents
-from quietpick.client.formats.columns import DIARY, read_table
+from quietpick.client.entries import Entry
+from quietpick.client.formats.archives import documents
+from quietpick.client.formats.backup import is_backup, read_backup
+from quietpick.client.formats.cells import tables_of
+from quietpick.client.formats.columns import header_score
 from quietpick.client.formats.export import Choices, Export, Upload
-from quietpick.client.formats.json_files import read_json
+from quietpick.client.formats.rows import read_table
 from quietpick.client.formats.scales import with_scale
-from quietpick.shared.errors import UserError
-from quietpick.shared.release.model import Scale
-from quietpick.shared.text.tables import at_most
+from quietpick.shared.errors import ChoiceNeeded, UserError
+from quietpick.shared.text.tables import MAX_HISTORY
 
-__all__ = ["Choices", "Export", "Upload", "read_exports", "read_files", "with_scale"]
+__all__ = ["Choices", "Export", "Upload", "read_files", "with_scale"]
+
+_SHOWN = 6
 
 
 def read_files(sources: Iterable[Path | Upload], choices: Choices) -> list[Export]:
-    """Read files, folders and zips."""
-    exports = []
-    for document in (document for source in sources for document in documents(source)):
-        entries = list(_read(document, choices))
-        names = {entry.source for entry in entries}
-        source = min(names) if len(names) == 1 and not entries[0].stored else ""
-        scales = {Scale(e.low, e.high) for e in entries if e.low is not None and e.high}
-        whole = source not in ("", "table", DIARY)
-        complete: frozenset[Kind] = frozenset(entry.kind for entry in entries if whole)
-        scale = scales.pop() if len(scales) == 1 else None
-        places = [f"entry {number + 1}" for number in range(len(entries))]
-        exports.append(
-            Export(document.name, source, {}, (), scale, entries, complete, source, places=places)
+    """Read files, folders and zips, and return an export for each table in them."""
+    exports: list[Export] = []
+    rows = 0
+    for export in (export for source in sources for export in _exports(source, choices)):
+        if exports and rows + len(export.entries) > MAX_HISTORY:
+            raise UserError(
+                f"The files have over {MAX_HISTORY:,} rows together, which is more than one "
+                "person's history. Check that they are the right ones, or import them one by one."
+            )
+        rows += len(export.entries)
+        exports.append(export)
+    _check_profiles(exports, choices.profile)
+    return [_without_outranked(it, exports) for it in exports]
+
+
+def _exports(source: Path | Upload, choices: Choices) -> Iterator[Export]:
+    for document in documents(source):
+        tables, sheets = tables_of(document, partial(header_score, choices=choices))
+        unread = [*document.unread, *sheets]
+        for table in tables:
+            if not table.header:
+                export = Export(table.name, "an empty list", {}, (), None, [])
+            elif is_backup(table):
+                export = read_backup(table, choices)
+            else:
+                export = read_table(table, choices, document.packed)
+            yield export._replace(files_passed_over=unread)
+            unread = []
+
+
+def _check_profiles(exports: list[Export], chosen: str | None) -> None:
+    profiles = sorted({profile for export in exports for profile in export.profiles})
+    files = ", ".join(export.name for export in exports if export.profiles)
+    shown = [profile[:40] for profile in profiles[:_SHOWN]]
+    listed = ", ".join(shown) + ", ..." * (len(profiles) > _SHOWN)
+    if chosen is None and len(profiles) > 1:
+        raise ChoiceNeeded(
+            f"There are several people's rows in {files}: {listed}. Say which profile is yours.",
+            "profile",
+            shown,
         )
-    return exports
+    if chosen is not None and profiles and chosen.casefold() not in map(str.casefold, profiles):
+        raise UserError(f"There is no profile {chosen!r} in {files}. The profiles are: {listed}.")
+
+
+def _without_outranked(export: Export, exports: list[Export]) -> Export:
+    """Letterboxd's ratings.csv holds the standing rating; its diary holds each viewing's."""
+    if export.source != "letterboxd diary":
+        return export
+    others = (entry for it in exports if it.source == "letterboxd" for entry in it.entries)
+    standing = {entry.reference for entry in others if entry.rating is not None}
+    kept = [entry for entry in export.entries if entry.reference not in standing]
+    if not (count := len(export.entries) - len(kept)):
+        return export
+    note = f"Viewings of films that have a standing rating were passed over: {count:,}."
+    return export._replace(entries=kept, notes=[*export.notes, note], places=())
 
 
 def read_exports(paths: Iterable[Path], choices: Choices) -> list[Entry]:
-    """Return the entries of files, folders and zips, not yet matched."""
-    found = (document for path in paths for document in documents(path))
-    entries = list(
-        at_most((e for document in found for e in _read(document, choices)), "The import")
-    )
-    # Letterboxd's ratings.csv holds the standing rating; the diary holds those of each viewing.
-    standing = {e.reference for e in entries if e.source == "letterboxd" and e.rating is not None}
-    return [e for e in entries if e.source != DIARY or e.reference not in standing]
-
-
-def _read(document: Document, choices: Choices) -> Iterable[Entry]:
-    start = document.text.lstrip()[:200]
-    if not start:
-        raise UserError(f"{document.name} is empty. Export or save it again.")
-    is_json = start.startswith("{") or (start[:1] == "[" and start[1:].lstrip()[:1] in '{["]')
-    return read_json(document, choices) if is_json else read_table(document, choices)
+    assert choices.scale
+    try:
+        exports = read_files(paths, choices._replace(scale=None))
+    except ChoiceNeeded as error:
+        raise ChoiceNeeded(
+            str(error), error.choice.replace("unrated", "as"), error.values
+        ) from None
+    return [e for it in exports for e in with_scale(it, choices.scale, True).entries]

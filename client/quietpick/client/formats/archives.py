@@ -1,10 +1,11 @@
-"""Getting the text out of a file, a folder or a zip, within limits."""
+"""Getting the contents out of a file, a folder, a zip or a gzip, within limits."""
 
+import gzip
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
@@ -12,78 +13,152 @@ from quietpick.client.formats.export import Upload
 from quietpick.shared.errors import UserError
 from quietpick.shared.text.tables import decode
 
-MAX_BYTES = 2**26
+MAX_BYTES = 64 * 2**20
+MAX_BACKUP_BYTES = 256 * 2**20
+"""A backup describes each row's item too, which takes up to 700 bytes a row."""
 MAX_MEMBERS = 20_000
 
-_WANTED = re.compile(
-    r"(ratings|diary|watched|watchlist)\.csv"
-    r"|(ratings|watched|watchlist|lists-watchlist)(-(movies|shows|seasons|episodes))?(-\d+)?\.json",
-    re.I,
+_ZIP, _GZIP, _OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_BACKUP_START = re.compile(rb'\{\s*"quietpick"|kind,title,.*,quietpick\s')
+_TABLES = (".csv", ".tsv", ".json", ".xml", ".xlsx")
+_HISTORY = re.compile(
+    r"(ratings|diary|watched|watchlist|mylist|viewingactivity)\.(csv|xlsx)"
+    r"|(ratings|watched|watchlist|lists-watchlist)(-(movies|shows|seasons|episodes))?(-\d+)?\.json"
 )
 _NOT_HISTORY = {"deleted", "orphaned", "likes", "lists", "__macosx"}
+_DAMAGED = (
+    *(zipfile.BadZipFile, gzip.BadGzipFile, zlib.error),
+    *(EOFError, RuntimeError, ValueError, OverflowError),
+)
 
 
 class Document(NamedTuple):
+    """A file's text, or a workbook's bytes.
+
+    `packed` says that it came in a zip or a folder, of which the first names the `unread` files.
+    """
+
     name: str
-    text: str
+    content: str | bytes
+    packed: bool = False
+    unread: Sequence[str] = ()
 
 
 def documents(source: Path | Upload) -> Iterator[Document]:
-    path = source if isinstance(source, Path) else Path(source.name)
-    if isinstance(source, Path) and path.is_dir():
-        names = [p.relative_to(path).as_posix() for depth in ("*", "*/*") for p in path.glob(depth)]
-        for name in _history_files(names, path):
-            yield from documents(path / name)
-        return
-    if isinstance(source, Path) and not path.exists():
-        raise UserError(f"{path} does not exist. Check the path, then try again.")
-    with path.open("rb") if isinstance(source, Path) else io.BytesIO(source.data) as file:
-        data = _bounded(file, str(path), MAX_BYTES)
-    if not data.startswith(b"PK\x03\x04"):
-        yield Document(str(path), decode(data, str(path)))
-        return
+    if isinstance(source, Upload):
+        yield from _unpacked(source.name, io.BytesIO(source.data))
+    elif source.is_dir():
+        files = (path for depth in ("*", "*/*") for path in source.glob(depth) if path.is_file())
+        names = [path.relative_to(source).as_posix() for path in files]
+        wanted, unread = _history_files(names, str(source))
+        for name in wanted:
+            for document in documents(source / name):
+                yield document._replace(packed=True, unread=unread)
+                unread = []
+    elif source.exists():
+        with source.open("rb") as file:
+            yield from _unpacked(str(source), file)
+    else:
+        raise UserError(f"{source} does not exist. Check the path, then try again.")
+
+
+def _unpacked(name: str, file: IO[bytes] | gzip.GzipFile) -> Iterator[Document]:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            room = MAX_BYTES
-            for name in _history_files(archive.namelist(), path):
-                # Python unpacks the other methods without a limit, and no service uses them.
-                if archive.getinfo(name).compress_type > zipfile.ZIP_DEFLATED:
-                    raise NotImplementedError
-                with archive.open(name) as member:
-                    data = _bounded(member, str(path), room)
-                room -= len(data)
-                yield Document(f"{path}/{name}", decode(data, f"{path}/{name}"))
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError):
+        data = _bounded(file, name)
+        if data.startswith(_GZIP):
+            data = _bounded(gzip.GzipFile(fileobj=io.BytesIO(data)), name)
+        if data.startswith(_ZIP) and not _is_workbook(data, name):
+            yield from _members(name, data)
+        else:
+            document = _document(name, data)
+            del data  # a large backup is not held twice while it is read
+            yield document
+    except _DAMAGED:
         raise UserError(
-            f"{path} is a damaged, encrypted or unusual zip. Unpack it, or download it again."
+            f"{name} is a damaged, encrypted or unusual archive. Unpack it, or download it again."
         ) from None
 
 
-def _bounded(file: IO[bytes], name: str, room: int) -> bytes:
-    data = file.read(room + 1)
-    if len(data) > room:
-        raise UserError(
-            f"{name} holds over {MAX_BYTES >> 20} MiB, which is more than one person's history. "
-            "Check that it is the right file, or split it."
-        )
+def _members(name: str, data: bytes) -> Iterator[Document]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        files = [member for member in archive.namelist() if not member.endswith("/")]
+        wanted, unread = _history_files(files, name)
+        _check_members([archive.getinfo(member) for member in wanted], name)
+        for member in wanted:
+            with archive.open(member) as file:
+                document = _document(f"{name}/{member}", _bounded(file, name))
+            yield document._replace(packed=True, unread=unread)
+            unread = []
+
+
+def _document(name: str, data: bytes) -> Document:
+    if data.startswith(_OLD_EXCEL):
+        raise _other_spreadsheet(name)
+    is_workbook = data.startswith(_ZIP) and _is_workbook(data, name)
+    return Document(name, data if is_workbook else decode(data, name))
+
+
+def _is_workbook(data: bytes, name: str) -> bool:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if not {"content.xml", "xl/workbook.bin", "Index/Document.iwa"}.isdisjoint(
+            archive.namelist()
+        ):
+            raise _other_spreadsheet(name)
+        if "xl/workbook.xml" not in archive.namelist():
+            return False
+        _check_members(archive.infolist(), name)
+        return True
+
+
+def _check_members(members: list[zipfile.ZipInfo], name: str) -> None:
+    # Python unpacks the other methods without a limit, and no service uses them.
+    if any(member.compress_type > zipfile.ZIP_DEFLATED for member in members):
+        raise NotImplementedError
+    if sum(member.file_size for member in members) > MAX_BYTES:
+        raise _too_large(name, MAX_BYTES)
+
+
+def _bounded(file: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
+    start = file.read(1024)
+    limit = MAX_BACKUP_BYTES if _BACKUP_START.match(start) else MAX_BYTES
+    data = start + file.read(limit)
+    if len(data) > limit:
+        raise _too_large(name, limit)
     return data
 
 
-def _history_files(names: list[str], path: Path) -> list[str]:
+def _history_files(names: list[str], holder: str) -> tuple[list[str], list[str]]:
+    """Divide the files of a zip or folder into those to read, and the rest."""
     if len(names) > MAX_MEMBERS:
-        raise UserError(f"{path} holds over {MAX_MEMBERS:,} files. Name the ones to import.")
-    if "xl/workbook.xml" in names or "content.xml" in names:
-        raise UserError(f"{path} is a spreadsheet's own format. Save it as CSV, then import that.")
-    usable = {
-        name: member.name
-        for name in names
-        if (member := PurePosixPath(name.replace("\\", "/").lower())).suffix in (".csv", ".json")
-        and _NOT_HISTORY.isdisjoint(member.parts[:-1])
-    }
-    wanted = [name for name, base in usable.items() if _WANTED.fullmatch(base)]
-    if not wanted and len(usable) != 1:
+        raise UserError(f"{holder} holds over {MAX_MEMBERS:,} files. Name the ones to import.")
+    paths = {name: PurePosixPath(name.replace("\\", "/").lower()) for name in sorted(names)}
+    paths = {name: path for name, path in paths.items() if not path.name.startswith((".", "~$"))}
+    saved_as_csv = {path.with_suffix(".xlsx") for path in paths.values() if path.suffix == ".csv"}
+    tables = [
+        name
+        for name, path in paths.items()
+        if path.suffix in _TABLES
+        and path not in saved_as_csv
+        and _NOT_HISTORY.isdisjoint(path.parts[:-1])
+    ]
+    wanted = [name for name in tables if _HISTORY.fullmatch(paths[name].name)]
+    if not wanted and len(tables) != 1:
         raise UserError(
-            f"{path} is not a Letterboxd or Trakt export: it has no ratings.csv, diary.csv, "
-            "watched.csv, watchlist.csv or ratings JSON. Name the files to import."
+            f"{holder} is not an export of Letterboxd, Trakt or Netflix: it has no ratings.csv, "
+            "diary.csv, watched.csv, watchlist.csv or ratings JSON. Name the files to import."
         )
-    return sorted(wanted or usable)
+    return wanted or tables, sorted(paths.keys() - (wanted or tables))
+
+
+def _too_large(name: str, limit: int) -> UserError:
+    return UserError(
+        f"{name} holds over {limit >> 20} MiB, which is more than one person's history. "
+        "Check that it is the right file, or split it."
+    )
+
+
+def _other_spreadsheet(name: str) -> UserError:
+    return UserError(
+        f"{name} is in a spreadsheet's own format, or has a password. "
+        "Save it as CSV or as a plain .xlsx, then import that."
+    )

@@ -1,157 +1,110 @@
-"""Our own export, as JSON or CSV, which `import` restores without loss."""
+"""Restoring our own export, which `writers` wrote as JSON or CSV, without loss."""
 
 import json
-import math
-from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import islice
+from sys import intern
 from typing import Any
 
 from quietpick.client.entries import Entry, Kind, State
+from quietpick.client.formats.cells import Table
+from quietpick.client.formats.export import Choices, Export
 from quietpick.client.formats.guarded_csv import unguard
-from quietpick.client.render import csv_text
 from quietpick.shared.errors import UserError
-from quietpick.shared.release.model import Scale
-from quietpick.shared.text.dates import DateOrder, dates_by_line
-from quietpick.shared.text.tables import at_most, label, parse_number
+from quietpick.shared.text.dates import dates_by_line
+from quietpick.shared.text.tables import label, parse_number
 from quietpick.shared.titles.reference import Reference
 
 MARK = "quietpick"
 FORMAT = 1
-
+MAX_ROWS = 500_000
+"""More than one import may bring, since a library is the sum of many."""
 FIELDS = (
-    "kind",
-    *Reference._fields,
-    "rating",
-    "low",
-    "high",
-    "date",
-    "source",
-    "state",
-    "anchor",
-    "stored",
+    *("kind", *Reference._fields, "rating", "low", "high"),
+    *("date", "source", "state", "anchor", "stored"),
 )
 
-
-def _record(entry: Entry) -> dict[str, Any]:
-    values = (entry.kind, *entry.reference, entry.rating, entry.low, entry.high, _moment(entry.at))
-    rest = (
-        entry.source,
-        entry.state,
-        entry.anchor and entry.anchor._asdict(),
-        _moment(entry.stored),
-    )
-    return dict(zip(FIELDS, values + rest, strict=True))
+_ANCHOR = "anchor."  # how the table names the fields of a JSON entry's anchor
+_KNOWN = {label(name): name for name in (*FIELDS, MARK, *(_ANCHOR + it for it in FIELDS))}
+_number = lru_cache(1024)(parse_number)
 
 
-def _moment(seconds: float | None) -> str | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat()
+def is_backup(table: Table) -> bool:
+    return MARK in map(label, table.header)
 
 
-def as_json(entries: list[Entry]) -> str:
-    content = {MARK: FORMAT, "entries": list(map(_record, entries))}
-    return json.dumps(content, ensure_ascii=False, indent=1) + "\n"
-
-
-def as_csv(entries: list[Entry]) -> str:
-    records = [_record(entry) | {MARK: FORMAT} for entry in entries]
-    for record in records:
-        record["anchor"] = record["anchor"] and json.dumps(record["anchor"], separators=(",", ":"))
-    return csv_text([*FIELDS, MARK], records)
-
-
-def as_letterboxd(entries: list[Entry]) -> str:
-    """Return each rated or seen film, with its latest rating, in Letterboxd's import format."""
-    films: dict[object, Entry] = {}
-    for entry in sorted(entries, key=lambda entry: entry.kind is Kind.RATED):
-        if entry.kind in (Kind.RATED, Kind.SEEN) and entry.reference.medium in ("", "film"):
-            films[entry.item_id or entry.reference] = entry
-    records = []
-    for entry in films.values():
-        film, stars = entry.anchor or entry.reference, None
-        if entry.rating is not None and entry.low is not None and entry.high is not None:
-            stars = (
-                math.floor(2 * Scale(0.5, 5).convert(entry.rating, entry.low, entry.high) + 0.5) / 2
-            )
-        imdb, day = film.imdb and f"tt{film.imdb:0>7}", (_moment(entry.at) or "")[:10]
-        # Letterboxd escapes a straight quotation mark unlike other CSV; a curly one needs
-        # no escape.
-        records.append((film.title.replace('"', "\u201d"), film.year, imdb, film.tmdb, stars, day))
-    names = ["Title", "Year", "imdbID", "tmdbID", "Rating", "WatchedDate"]
-    return csv_text(names, [dict(zip(names, record, strict=True)) for record in records])
-
-
-def read_json(name: str, content: dict[str, Any]) -> Iterator[Entry]:
-    records = content.get("entries")
-    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
-        raise UserError(f"{name} has lost its list of entries. Export it again.")
-    rows = [
-        (n, record | {MARK: content[MARK]}) for n, record in at_most(enumerate(records, 1), name)
-    ]
-    return _read(name, "entry", rows, None)
-
-
-def read_csv(
-    name: str,
-    names: tuple[str, ...],
-    rows: Iterable[tuple[int, list[str]]],
-    order: DateOrder | None,
-) -> Iterator[Entry]:
-    fields = [{label(field): field for field in FIELDS}.get(name, name) for name in names]
-    records = [
-        (n, dict(zip(fields, map(unguard, cells), strict=True))) for n, cells in at_most(rows, name)
-    ]
-    return _read(name, "line", records, order)
-
-
-def _read(
-    name: str, unit: str, records: list[tuple[int, dict[str, Any]]], order: DateOrder | None
-) -> Iterator[Entry]:
-    at, stored = (
-        dates_by_line(name, {n: str(record.get(field) or "") for n, record in records}, order)
-        for field in ("date", "stored")
-    )
-    for number, record in records:
-        if (_number(record[MARK]) or 0) > FORMAT:
-            raise UserError(f"{name} is from a newer quietpick. Upgrade quietpick to import it.")
+def read_backup(table: Table, choices: Choices) -> Export:
+    fields = [_KNOWN.get(label(name), name) for name in table.header]
+    entries, dates, stored = {}, {}, {}
+    rows = iter(table.rows)
+    for line, cells in islice(rows, MAX_ROWS):
+        texts = cells if table.unit == "entry" else map(unguard, cells)
+        record = {field: text for field, text in zip(fields, texts, strict=True) if text}
+        if (_number(record.get(MARK, "")) or 0) > FORMAT:
+            raise UserError(f"{table.name} is from a newer quietpick. Upgrade to import it.")
         try:
-            yield _entry(record)._replace(at=at.get(number), stored=stored.get(number, 0.0))
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            entries[line] = _entry(record)
+        except (ValueError, KeyError, AttributeError, RecursionError):
             raise UserError(
-                f"{name}, {unit} {number} is not as `export` wrote it: check its kind, rating and "
-                "scale, or remove it. Nothing was imported."
+                f"{table.name}, {table.unit} {line} is not as quietpick wrote it: check its kind, "
+                "rating and scale, or remove it. Nothing was imported."
             ) from None
+        dates[line], stored[line] = (intern(record.get(it, "")) for it in ("date", "stored"))
+    if next(rows, None):
+        raise UserError(f"{table.name} has over {MAX_ROWS:,} rows. Split it.")
+    at, since = (dates_by_line(table.name, it, choices.dates) for it in (dates, stored))
+    restored = [
+        entries.pop(line)._replace(at=at.get(line), stored=since.get(line, 0.0)) for line in dates
+    ]
+    unknown = [name for name in table.header if name.strip() and label(name) not in _KNOWN]
+    return Export(table.name, "a quietpick backup", {}, unknown, None, restored)
 
 
-def _number(value: object) -> float | None:
-    return parse_number(str(value))
-
-
-def _reference(record: dict[str, Any]) -> Reference:
-    year = _number(record.get("year"))
-    texts = {field: str(record.get(field) or "").encode().decode() for field in Reference._fields}
-    values: dict[str, Any] = {"year": int(year) if year else None}
-    values["twin"] = texts["twin"].lower() == "true"
-    return Reference._make((texts | values).values())
-
-
-def _entry(record: dict[str, Any]) -> Entry:
-    kind, anchor = Kind(record["kind"].lower()), record.get("anchor")
-    anchor = json.loads(anchor) if anchor and isinstance(anchor, str) else anchor
-    rating, low, high = (_number(record.get(field)) for field in ("rating", "low", "high"))
+def _entry(record: dict[str, str]) -> Entry:
+    kind, state = Kind(record["kind"].lower()), State(record["state"].lower())
+    rating, low, high = (_number(record.get(field, "")) for field in ("rating", "low", "high"))
     if kind is not Kind.RATED:
         rating = low = high = None
     elif rating is None or low is None or high is None or not low <= rating <= high or low == high:
         raise ValueError
-    source, state = str(record["source"]).encode().decode(), State(record["state"].lower())
-    return Entry(
-        kind,
-        _reference(record),
-        rating,
-        low,
-        high,
-        None,
-        source,
-        state,
-        None,
-        _reference(anchor) if anchor else None,
+    own = _reference(record)
+    anchor = (
+        _reference(json.loads(record["anchor"]))
+        if "anchor" in record
+        else _reference(record, _ANCHOR)
     )
+    entry = Entry(
+        kind, own, rating, low, high, source=intern(record.get("source", "")), state=state
+    )
+    return entry._replace(anchor=own if anchor == own else anchor) if any(anchor) else entry
+
+
+def _reference(record: Mapping[str, Any], prefix: str = "") -> Reference:
+    fields: dict[str, Any] = {
+        # Encoding refuses a lone surrogate, which JSON allows and the store does not.
+        field: intern(str(value).encode().decode())
+        for field in Reference._fields
+        if (value := record.get(prefix + field))
+    }
+    fields["year"] = int(_number(fields.get("year", "")) or 0) or None
+    fields["twin"] = fields.get("twin", "").lower() == "true"
+    return Reference(**fields)
+
+
+def as_json(entries: list[Entry]) -> str:
+    from quietpick.client.formats import writers
+
+    return "".join(writers.as_json(entries))
+
+
+def as_csv(entries: list[Entry]) -> str:
+    from quietpick.client.formats import writers
+
+    return "".join(writers.as_csv(entries))
+
+
+def as_letterboxd(entries: list[Entry]) -> str:
+    from quietpick.client.formats import writers
+
+    return "".join(writers.as_letterboxd(entries))

@@ -1,229 +1,175 @@
-"""Tables of titles or ids: each service's CSV, and any that a person typed."""
+"""Recognising a table's service, and deciding which column has which role."""
 
 import re
-from collections.abc import Iterable, Iterator
-from pathlib import PurePath
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from quietpick.client.entries import Entry, Kind
-from quietpick.client.formats import backup
-from quietpick.client.formats.archives import Document
+from quietpick.client.formats.cells import Table
 from quietpick.client.formats.export import Choices
-from quietpick.shared.errors import UserError
-from quietpick.shared.release.model import Scale
-from quietpick.shared.text import identifiers, tables
-from quietpick.shared.text.dates import dates_by_line
-from quietpick.shared.text.tables import Layout, parse_number
-from quietpick.shared.titles import spelling
-from quietpick.shared.titles.reference import Reference
+from quietpick.client.formats.services import PLAIN, SERVICES, Service
+from quietpick.client.formats.values import BLANKS, NO, YES, split_scale
+from quietpick.shared.errors import ChoiceNeeded, UserError
+from quietpick.shared.text.tables import label
 
-MAX_TITLE = 1000
-DIARY = "letterboxd diary"
+Columns = dict[str, list[int]]
+"""Each role's positions in the table."""
 
-_NAMES = {
-    "title": ("title", "name", "film", "movie", "book", "movietitle", "filmtitle", "booktitle"),
-    "other_title": ("originaltitle",),
-    "year": ("year", "originalpublicationyear", "releaseyear"),
-    "author": ("author", "authors"),
-    "more_authors": ("additionalauthors",),
-    "imdb": ("const", "imdbid", "imdb", "tconst"),
-    "tmdb": ("tmdbid", "tmdb"),
-    "goodreads": ("goodreadsid", "goodreadsbookid"),
-    "isbn": ("isbn", "isbnuid", "isbn10"),
-    "isbn13": ("isbn13",),
-    "item_id": ("itemid", "movieid", "bookid", "id", "item"),
-    "rating": (
-        "yourrating",
-        "yourated",
-        "myrating",
-        "starrating",
-        "rating",
-        "rating10",
-        "score",
-        "stars",
-        "myscore",
-    ),
-    "date": (
-        "daterated",
-        "ratedat",
-        "watcheddate",
-        "dateread",
-        "lastdateread",
-        "datewatched",
-        "watched",
-    ),
-    "added": ("date", "created", "dateadded", "timestamp"),
-    "type": ("titletype", "type"),
-    "shelf": ("exclusiveshelf", "readstatus"),
-    "person": ("userid",),
-}
-_NAMING = ("title", "other_title", "imdb", "tmdb", "goodreads", "isbn", "isbn13", "item_id")
-_EPISODE = re.compile(
-    "[eé]pis[oó]d|epizod|folge|odcinek|aflevering|avsnitt|afsnit|jakso|bölüm|эпизод|एपिसोड|エピソード|에피소드|剧集",
-    re.I,
-)
-_STARTED = re.compile("^read$|reading|finish|dnf|abandon|paused")
-_OUT_OF = re.compile(r"(.+?) ?(?:/|out of) ?(\d{1,3})")
+NAMING = ("title", "other_title", "imdb", "tmdb", "goodreads", "isbn", "isbn13", "item_id")
+"""The roles that say which item a row is about."""
+
+_SHOWN = 12
+_SERVICE_SCORE = 100  # more than any count of roles
+_ANYBODYS_RATING = {"rating", "score", "stars"}
+_IMDB_ID = re.compile(r"(.*/title/)?tt\d{7,8}(/.*)?")
 
 
-class Service(NamedTuple):
-    """Who wrote a table. `unrated` is what a row without a rating means, if the table says."""
+class Header(NamedTuple):
+    """A table's columns: as spelt, as labels, and the cells under each."""
 
     name: str
-    medium: str = ""
-    scale: Scale | None = None
-    unrated: Kind | None = None
+    spelt: Sequence[str]
+    labels: Sequence[str]
+    rows: Sequence[tuple[int, list[str]]]
+
+    def values(self, at: int) -> set[str]:
+        return {cells[at].lower() for _, cells in self.rows}.difference(BLANKS)
+
+    def listed(self, positions: Sequence[int]) -> str:
+        names = [self.spelt[at][:40] for at in positions if self.spelt[at]]
+        return ", ".join(names[:_SHOWN]) + (", ..." if len(names) > _SHOWN else "")
+
+    def ask(self, problem: str, role: str, positions: Sequence[int]) -> ChoiceNeeded:
+        """Ask which column has a role, with the first few of `positions` as examples."""
+        examples = [f"{role}={self.spelt[at][:40]}" for at in positions if self.spelt[at]][:3]
+        return ChoiceNeeded(f"{self.name} {problem}", "columns", examples or [f"{role}=NAME"])
 
 
-def read_table(document: Document, choices: Choices) -> Iterable[Entry]:
-    layout = tables.find_header(document.text, _recognised) or _headless(document)
-    rows = tables.read_rows(document.text, layout, document.name)
-    if backup.MARK in layout.names:
-        return backup.read_csv(document.name, layout.names, rows, choices.dates)
-    return read_cells(document.name, layout, rows, choices)
+@cache
+def _labels(names: str) -> tuple[str, ...]:
+    return tuple(map(label, names.split(",")))
 
 
-def _recognised(names: tuple[str, ...]) -> int:
-    roles = {role for role, known in _NAMES.items() if not set(known).isdisjoint(names)}
-    return 0 if roles.isdisjoint(_NAMING) else len(roles)
+def service_of(labels: Sequence[str], file_name: str = "") -> Service:
+    present = set(labels)
+    for service in SERVICES:
+        if any(present.issuperset(_labels(mark)) for mark in service.marks) and (
+            not service.file_name or service.file_name.search(file_name)
+        ):
+            return service
+    return PLAIN
 
 
-def _headless(document: Document) -> Layout:
-    """Accept rows of a title, perhaps a year, and a rating, which need no header to be clear."""
-    lines = [line for line in tables.top_lines(document.text) if line.strip(" ,;\t\n")]
-    for separator in tables.SEPARATORS:
-        rows = [tables.split(line, separator) for line in lines]
-        if not rows or not all(len(row) > 1 and _rating(row[-1].strip()) for row in rows):
+def header_score(labels: tuple[str, ...], choices: Choices) -> int:
+    """Say how much a line looks like the header. One that cannot name an item scores 0."""
+    roles = {role for role, names in PLAIN.columns.items() if set(_labels(names)) & set(labels)}
+    roles |= {role for role, name in choices.columns.items() if name and label(name) in labels}
+    if service_of(labels) is not PLAIN:
+        return _SERVICE_SCORE + len(roles)
+    return 0 if roles.isdisjoint(NAMING) else len(roles)
+
+
+def assign(
+    table: Table, rows: Sequence[tuple[int, list[str]]], choices: Choices
+) -> tuple[Service, Columns]:
+    """Return the table's service and its columns, or ask where one is in doubt."""
+    spelt = [name.strip() for name in table.header]
+    header = Header(table.name, spelt, list(map(label, spelt)), rows)
+    service = service_of(header.labels, table.name)
+    chosen = _chosen(header, service, choices)
+    if service is PLAIN:
+        columns = _plain_columns(header, chosen)
+    else:
+        columns = {
+            role: [header.labels.index(name) for name in _labels(names) if name in header.labels]
+            for role, names in service.columns.items()
+        }
+    columns = {role: at for role, at in (columns | chosen).items() if at}
+    rest = unused(spelt, columns)
+    if columns.keys().isdisjoint((*NAMING, "show", "episode")):
+        raise header.ask(
+            "has no column that is known to hold titles or ids. "
+            f"Its columns are: {header.listed(range(len(spelt)))}. Say which one has the titles, "
+            "or the release's own ids (the role item_id).",
+            "title",
+            [at for at in rest if any(it[:1].isalpha() for it in header.values(at))],
+        )
+    stray = [at for at in rest if header.labels[at] in _labels(PLAIN.columns["rating"])]
+    if stray and "rating" not in columns | chosen:
+        problem = f"looks like {service.name}, which has no column {header.listed(stray)}."
+        raise header.ask(f"{problem} Say if that is your own rating.", "rating", stray)
+    return service, columns
+
+
+def unused(spelt: Sequence[str], columns: Columns) -> list[int]:
+    used = {at for positions in columns.values() for at in positions}
+    return [at for at, name in enumerate(spelt) if at not in used and name.strip()]
+
+
+def _chosen(header: Header, service: Service, choices: Choices) -> Columns:
+    """Return the columns that the user named. A service's file needs none, so it may lack them."""
+    chosen: Columns = {}
+    for role, name in choices.columns.items():
+        if role not in PLAIN.columns:
+            raise UserError(f"{role!r} is no role. A column can be: {', '.join(PLAIN.columns)}.")
+        found = [at for at, it in enumerate(header.spelt) if it == name.strip()]
+        found = found or [at for at, it in enumerate(header.labels) if it == label(name) != ""]
+        if not name:
+            chosen[role] = []
+        elif found:
+            chosen[role] = found[:1]
+        elif service is PLAIN:
+            raise UserError(
+                f"{header.name} has no column {name!r}. "
+                f"Its columns are: {header.listed(range(len(header.spelt)))}."
+            )
+    return chosen
+
+
+def _plain_columns(header: Header, chosen: Columns) -> Columns:
+    """Take a column only where its name, and if need be its cells, leave no doubt."""
+    free = unused(header.spelt, chosen)
+    labels = {at: header.labels[at] for at in free}
+    for at in free:
+        if (bare := label(split_scale(header.spelt[at])[0])) in _labels(PLAIN.columns["rating"]):
+            labels[at] = bare
+    columns: Columns = {}
+    for role, names in PLAIN.columns.items():
+        fitting = [at for name in _labels(names) for at in free if labels[at] == name]
+        fitting = [at for at in fitting if role not in chosen and _holds(header, at, role)]
+        if not fitting:
             continue
-        named = any(parse_number(row[0]) is None for row in rows)
-        if named and {len(row) for row in rows} == {2}:
-            return Layout(separator, ("title", "rating"), 0)
-        if named and all(len(r) == 3 and re.fullmatch(r"(\d{4})?", r[1].strip()) for r in rows):
-            return Layout(separator, ("title", "year", "rating"), 0)
-    raise UserError(
-        f"{document.name} is not an export that quietpick knows: no header names a column of "
-        "titles or ids. Add a first line such as: title,year,rating"
-    )
+        best = labels[fitting[0]]
+        rivals = _ANYBODYS_RATING if best in _ANYBODYS_RATING else {best}
+        same = [at for at in fitting if labels[at] in rivals]
+        same = [at for at in same if header.values(at)] or same[:1]
+        if len(same) > 1 and role in ("title", "rating"):
+            problem = f"has several columns that may be the {role}: {header.listed(same)}."
+            raise header.ask(f"{problem} Say which it is.", role, same)
+        columns[role] = same[:1]
+    return _with_certain_ids(header, columns, chosen)
 
 
-def _service(name: str, names: set[str]) -> Service:
-    stem = PurePath(name).stem.lower()
-    by_name = Kind.WATCHLIST if re.search("watchlist|wishlist", stem) else None
-    by_name = by_name or (Kind.SEEN if re.search("watched|seen", stem) else None)
-    if "const" in names:
-        return Service("imdb", "film", Scale(1, 10), Kind.WATCHLIST)
-    if "letterboxduri" in names or {"watcheddate", "imdbid"} <= names:
-        kind = DIARY if {"watcheddate", "rewatch"} <= names else "letterboxd"
-        scale = Scale(1, 10) if "rating10" in names and "rating" not in names else Scale(0.5, 5)
-        return Service(kind, "film", scale, by_name)
-    if "exclusiveshelf" in names or {"bookid", "myrating"} <= names:
-        return Service("goodreads", "book", Scale(1, 5))
-    if {"readstatus", "starrating"} <= names:
-        return Service("storygraph", "book", Scale(0, 5))
-    if {"movieid", "imdbid", "averagerating"} <= names:
-        return Service("movielens", "film", Scale(0.5, 5), by_name)
-    return Service("table", unrated=by_name)
+def _holds(header: Header, at: int, role: str) -> bool:
+    """Tell whether a column named "watched" or "read" holds dates, or else yes and no."""
+    if header.labels[at] not in ("watched", "seen", "read"):
+        return True
+    values = header.values(at).difference(YES, NO)
+    is_dated = any(character.isdigit() for value in values for character in value)
+    return is_dated == (role == "date") and bool(header.values(at))
 
 
-def read_cells(
-    name: str, layout: Layout, rows: Iterable[tuple[int, list[str]]], choices: Choices
-) -> Iterator[Entry]:
-    service = _service(name, set(layout.names))
-    columns = {
-        role: at for role, known in _NAMES.items() if (at := layout.find(*known)) is not None
-    }
-    if service.name == "goodreads" and "item_id" in columns:
-        columns["goodreads"] = columns.pop("item_id")
-    if columns.keys().isdisjoint(_NAMING):
-        raise UserError(f"{name} has no titles or ids. Give each row a title and a rating.")
-    unrated = choices.unrated or service.unrated or (Kind.SEEN if "rating" in columns else None)
-    if unrated is None and "shelf" not in columns:
-        raise UserError(
-            f"{name} has no column named rating. Name one so, or say what the list is "
-            "with --as seen, --as watchlist or --as hidden."
-        )
-    table = [
-        (line, {role: cells[at] for role, at in columns.items() if cells[at]})
-        for line, cells in tables.at_most(rows, name)
-        if tables.label(cells[0]) != layout.names[0]
-        or tuple(map(tables.label, cells)) != layout.names
-    ]
-    table = [(line, cells) for line, cells in table if cells]
-    if len({cells.get("person") for _, cells in table}) > 1:
-        raise UserError(f"{name} holds several people's ratings. Keep only your own rows.")
-    texts = {line: cells.get("date") or cells.get("added", "") for line, cells in table}
-    times = dates_by_line(name, texts, choices.dates)
-    for line, cells in table:
-        try:
-            yield _entry(cells, service, service.scale or choices.scale, unrated, times.get(line))
-        except ValueError as error:
-            raise UserError(f"{name}, line {line}: {error} Nothing was imported.") from None
-
-
-def _rating(text: str) -> tuple[float, float | None] | None:
-    """Read "4.5", "4,5 stars", "9/10" or "★★★★½", and the top of the scale if that says it."""
-    if (number := parse_number(text)) is not None:
-        return number, None
-    if re.fullmatch("[★*]*½?☆*", text) and text.strip("☆"):
-        return len(text.rstrip("½☆")) + 0.5 * ("½" in text), 5
-    found = _OUT_OF.fullmatch(text)
-    number = parse_number(found[1] if found else re.sub(" ?stars?$", "", text.lower()))
-    return None if number is None else (number, float(found[2]) if found else None)
-
-
-def _entry(
-    cells: dict[str, str],
-    service: Service,
-    scale: Scale | None,
-    unrated: Kind | None,
-    at: float | None,
-) -> Entry:
-    reference = _reference(cells, service)
-    text = cells.get("rating", "")
-    rating, top = _rating(text) or (None, None)
-    if text and rating is None and text.lower() not in ("-", "n/a", "na", "null", "none"):
-        raise ValueError("the rating is not a number. Correct it, or leave it empty.")
-    if rating is None or (rating == 0 and service.medium == "book"):
-        if "shelf" in cells:
-            unrated = Kind.SEEN if _STARTED.search(cells["shelf"].lower()) else Kind.WATCHLIST
-        return Entry(unrated or Kind.SEEN, reference, at=at, source=service.name)
-    scale = Scale(0, top) if top else scale
-    if scale is None:
-        return Entry(Kind.RATED, reference, rating, at=at, source=service.name)
-    if not scale.low <= rating <= scale.high:
-        advice = (
-            "Correct it." if service.scale or top else "Give the table's own with --scale 1-10."
-        )
-        raise ValueError(f"the rating is off the scale of {scale}. {advice}")
-    return Entry(Kind.RATED, reference, rating, scale.low, scale.high, at, service.name)
-
-
-def _reference(cells: dict[str, str], service: Service) -> Reference:
-    title, other = (spelling.tidy(cells.get(role, "")) for role in ("title", "other_title"))
-    authors = f"{cells.get('author', '')},{cells.get('more_authors', '')}"
-    if max(len(title), len(other), len(authors) // 10) > MAX_TITLE:
-        raise ValueError(f"a title is over {MAX_TITLE:,} characters. Shorten it.")
-    title, year = spelling.split_year(title)
-    if "year" in cells:
-        year = identifiers.year(cells["year"])
-        if year is None and any(map(str.isdigit, cells["year"].lstrip("0"))):
-            raise ValueError("the year cannot be read. Write it like 1999.")
-    item_id, imdb = identifiers.own_id(cells.get("item_id", "")), cells.get("imdb", "")
-    if re.fullmatch(r"tt\d{7,8}", item_id):
-        imdb = imdb or item_id
-    isbns = {identifiers.isbn(cells[role]) for role in ("isbn", "isbn13") if role in cells}
-    reference = Reference(
-        title,
-        year,
-        other if other != title else "",
-        "|".join(filter(None, (spelling.tidy(name) for name in re.split("[,;|&]", authors)))),
-        identifiers.number_id(imdb),
-        identifiers.number_id(cells.get("tmdb", "")),
-        identifiers.number_id(cells.get("goodreads", "")),
-        "|".join(sorted(isbns - {""})),
-        item_id,
-        "episode" if _EPISODE.search(cells.get("type", "")) else service.medium,
-    )
-    if not any((title, other, *reference[4:9])):
-        raise ValueError("the row has no title and no id. Fill one in, or remove the row.")
-    return reference
+def _with_certain_ids(header: Header, columns: Columns, chosen: Columns) -> Columns:
+    """An id counts if its form or its column's name says whose it is, or a title can check it."""
+    rest = unused(header.spelt, columns | chosen)
+    for at in rest if "imdb" not in columns else ():
+        is_id = header.labels[at] in ("id", "url", "link")
+        if is_id and (values := header.values(at)) and all(map(_IMDB_ID.fullmatch, values)):
+            columns["imdb"] = [at]
+    if "item_id" in columns and "title" not in columns | chosen:
+        (at,) = columns["item_id"]
+        if header.labels[at] == "item" and not any(map(str.isdigit, header.values(at))):
+            columns["title"] = [at]
+        elif header.labels[at] != "itemid" and rest:
+            del columns["item_id"]
+    return columns

@@ -36,11 +36,13 @@ class Export(NamedTuple):
     """One file as it was read. Its entries are not yet matched.
 
     `columns` has each role's column as the file spells it, and `passed_over` the other columns.
-    `scale` is None if nobody stated one, or if each row states its own. `complete` holds the kinds
-    of which this file, with any others of the same source, is the account's whole list.
+    `scale` is None if nobody stated one, or if the rows state several. `complete` holds the kinds
+    of which this file, with any others of the same `source`, is the account's whole list.
+
     The first file of a zip or folder lists the unread ones in `files_passed_over`. `notes` are
-    sentences for the report, such as how many rows were passed over and why. `places` names each
-    entry's place in the file, for errors.
+    sentences for the report, such as how many rows were passed over and why. `rating_dates` is
+    false where a rated row's date is some other day than that of its rating. `profiles` are the
+    people whose rows the file holds. `places` names each entry's place in it, for errors.
     """
 
     name: str
@@ -53,6 +55,8 @@ class Export(NamedTuple):
     source: str = ""
     files_passed_over: Sequence[str] = ()
     notes: Sequence[str] = ()
+    rating_dates: bool = True
+    profiles: Sequence[str] = ()
     places: Sequence[str] = ()
 
     @property

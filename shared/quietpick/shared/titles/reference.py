@@ -1,13 +1,32 @@
 """An item as some source names it."""
 
+from enum import StrEnum
 from typing import NamedTuple
+
+from quietpick.shared.release.catalogue import Item
+
+
+class Medium(StrEnum):
+    """What kind of thing a reference names. Unknown is the empty string."""
+
+    FILM = "film"
+    BOOK = "book"
+    SERIES = "series"
+    EPISODE = "episode"  # or a season
+    ANIME = "anime"
+    MANGA = "manga"
+    GAME = "game"  # a board game
+    MUSIC = "music"
+    OTHER = "other"  # a video game or a podcast, in a list of films
 
 
 class Reference(NamedTuple):
     """An item as some source names it. `authors` and `isbn` hold values divided by `|`.
 
-    `medium` is "film", "book", "episode" or unknown. A `twin` shared its title and year with
-    another item of the release that it came from, so those alone do not identify it.
+    `medium` is a `Medium`, or empty. A `twin` shared its title and year with another item of the
+    release that it came from, so those alone do not identify it.
+
+    Libraries store the fields by position, and backups by name: only add to the end.
     """
 
     title: str = ""
@@ -23,8 +42,25 @@ class Reference(NamedTuple):
     twin: bool = False
 
     def __str__(self) -> str:
-        name = self.title or self.item_id or self.isbn or self.tmdb or self.goodreads
-        return dated(name or f"tt{self.imdb:0>7}", self.year)
+        name = self.title or self.other_title or self.item_id or self.isbn
+        return dated(name or self.tmdb or self.goodreads or f"tt{self.imdb:0>7}", self.year)
+
+
+def reference_to(item: Item) -> Reference:
+    """Describe an item so that another catalogue can be searched for it."""
+    is_film, is_book = item.imdb or item.tmdb, item.authors or item.isbn
+    return Reference(
+        item.title,
+        item.year,
+        item.aliases[0] if item.aliases else "",
+        "|".join(item.authors),
+        item.imdb,
+        item.tmdb,
+        "|".join(item.goodreads),
+        "|".join(item.isbn),
+        item.item_id,
+        Medium.FILM.value if is_film else Medium.BOOK.value if is_book else "",
+    )
 
 
 def dated(title: str, year: int | None) -> str:

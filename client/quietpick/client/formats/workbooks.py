@@ -1,0 +1,63 @@
+"""An .xlsx workbook, whose sheets are read as the CSV that a spreadsheet would save."""
+
+import csv
+import io
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from itertools import islice
+
+import openpyxl
+
+from quietpick.shared.errors import UserError
+from quietpick.shared.text.tables import at_most
+
+_MAX_SHEETS = 50
+_LAST_ROW = 2**20  # the format's own limit
+
+
+def sheets(name: str, data: bytes, max_columns: int) -> dict[str, str]:
+    """Return the text of each visible sheet that has any. Of several, each has its own name."""
+    texts = {}
+    try:
+        with warnings.catch_warnings(action="ignore"):  # they are about styles and extensions
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            with closing(book):
+                if len(book.worksheets) > _MAX_SHEETS:
+                    raise UserError(f"{name} has over {_MAX_SHEETS} sheets. Save one as CSV.")
+                for sheet in book.worksheets:
+                    if sheet.sheet_state == "visible":
+                        # Some programs write a wrong size, which would cut rows off.
+                        sheet.reset_dimensions()
+                        rows = islice(sheet.iter_rows(values_only=True), _LAST_ROW)
+                        texts[sheet.title] = _as_csv(name, rows, max_columns)
+    except (UserError, MemoryError):
+        raise
+    except Exception:  # openpyxl raises whatever its parsers do
+        raise UserError(f"{name} is a damaged workbook. Save it again, or as CSV.") from None
+    texts = {title: text for title, text in texts.items() if text}
+    if not texts:
+        raise UserError(f"{name} is empty. Export or save it again.")
+    return {f"{name}/{title}" if len(texts) > 1 else name: text for title, text in texts.items()}
+
+
+def _as_csv(name: str, rows: Iterable[Sequence[object]], max_columns: int) -> str:
+    numbered = ((at, row) for at, row in enumerate(rows) if row.count(None) < len(row))
+    filled = {}
+    for at, row in at_most(numbered, name):
+        if any(cell is not None for cell in row[max_columns:]):
+            raise UserError(f"{name} has over {max_columns} columns. Remove some.")
+        filled[at] = [_text(cell) for cell in row[:max_columns]]
+    lines = (filled.get(at, [""]) for at in range(max(filled, default=-1) + 1))
+    if not any(any(cells[1:]) for cells in filled.values()):
+        # A CSV that the spreadsheet did not divide has each line whole in the first column.
+        return "\n".join(cells[0] for cells in lines)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(lines)
+    return text.getvalue()
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        cell = int(cell)
+    return "" if cell is None else " ".join(str(cell).splitlines())
