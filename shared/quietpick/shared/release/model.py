@@ -17,12 +17,14 @@ Floats = NDArray[np.float64]
 
 LAYERS = ("taste", "affinity", "details")
 """The layers that this quietpick understands. Only taste must be there."""
-OPTIONAL_COLUMNS = {"trend": "|i1"}
+OPTIONAL_COLUMNS = {"trend": "|i1", "momentum": "|i1"}
 """The numbers for each item that a model may lack, and their types."""
 
 _LEAST_POPULARITY = 4  # that of three raters, which stands for any item under the floor
 
-TREND_STEPS = 32
+DAY = 86400
+TREND_STEPS, MOMENTUM_STEPS = 32, 16
+"""Each of those columns holds so many times the log of a factor."""
 FINE_WEIGHTS = 50_000
 """A layer with at most this many weights is so small that it can afford 16 bits for each."""
 
@@ -106,10 +108,12 @@ class Settings:
     popularity_shrinkage: float = 500.0
     enthusiasm: float = 0.2
     leniency: float = 0.25
-    recency: float = 2.0
-    memory: float = 0.05
+    recent_share: float = 1 / 3
     seen: float = 1.0
     wanted: float = 0.5
+    momentum_end: float = 0.0
+    momentum_fade: float = 0.0
+    momentum_base: float = 0.12
 
     @property
     def varies(self) -> bool:
@@ -224,8 +228,19 @@ class Model:
 
     @cached_property
     def trend(self) -> NDArray[np.int8]:
-        """TREND_STEPS times the log of a factor that applies to dated histories."""
+        """How late in people's histories each item comes."""
         return self.columns.get("trend", np.zeros(len(self.bias), np.int8))
+
+    @cached_property
+    def momentum(self) -> NDArray[np.int8]:
+        """How much each item was being rated as the corpus ended."""
+        return self.columns.get("momentum", np.zeros(len(self.bias), np.int8))
+
+    @cached_property
+    def ranks(self) -> Floats:
+        """Each item's place by popularity. Those of one level share their middle place."""
+        counts = np.bincount(self.popularity)
+        return np.asarray(len(self.bias) - counts.cumsum() + counts / 2)[self.popularity]
 
     @cached_property
     def unknown(self) -> NDArray[np.bool_]:

@@ -10,13 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.shared.release.model import TREND_STEPS, Floats, Model, Rows
+from quietpick.shared.release.model import MOMENTUM_STEPS, TREND_STEPS, Floats, Model, Rows
+from quietpick.shared.scoring.factors import novelty_logs, presence
 from quietpick.shared.scoring.prediction import Formula as Formula
 from quietpick.shared.scoring.prediction import Predictor
 from quietpick.shared.scoring.votes import NOTHING, Source, voters_of
 from quietpick.shared.scoring.votes import Shelf as Shelf
 
 _MARGIN = 10  # so many candidates for each pick nearly always settle the list at the first try
+_TOP = 10  # momentum's base is a share of the mean of so many of a person's best affinities
+_OWN_SHARE = 0.25  # a pick whose affinity is under this share of its base is not a personal one
+_DIARY_TREND = 2.0  # the trend's power for a diary; tuned on the latest protocol of four corpora
 
 
 class Order(StrEnum):
@@ -39,6 +43,10 @@ class Ranking(NamedTuple):
     predicted: Floats
     scores: Floats
     evidence: list[Evidence]
+
+    def take(self, places: Rows) -> "Ranking":
+        evidence = [self.evidence[at] for at in places.tolist()]
+        return Ranking(self.rows[places], self.predicted[places], self.scores[places], evidence)
 
 
 class _Votes(NamedTuple):
@@ -82,7 +90,7 @@ class Profile(Predictor):
         self.watchlist = watchlist.without(self.had) if len(watchlist.rows) else watchlist
         times = None if times is None else times[order]
         self.voters = voters_of(self, times, self.seen, self.watchlist)
-        self.now, self.novelty = now, novelty
+        self.presence, self.novelty = presence(model, now), novelty
 
     def source(self, row: int) -> Source:
         """Say how the person told us of a row that is one of their reasons."""
@@ -125,16 +133,58 @@ class Profile(Predictor):
             for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)
         ]
 
+    def base(self, rows: Rows) -> Floats:
+        """Return what momentum adds to each item's affinity, since a hit draws everyone."""
+        if not self.presence:
+            return np.zeros(len(rows))
+        logs = np.maximum(self.model.momentum[rows], 0) * (self.presence / MOMENTUM_STEPS)
+        return np.asarray(-np.expm1(-logs) * (self.model.settings.momentum_base * self._top))
+
     def trend(self, rows: Rows) -> Floats:
-        """Return the factor on each item's affinity that comes from dates and from novelty."""
-        logs = self.model.trend[rows] / TREND_STEPS if self.voters.dated else np.zeros(len(rows))
+        """Return the factor on each item that comes from dates and from novelty."""
+        factors = self._timeliness(rows)
         if self.novelty:
-            logs -= self.novelty * np.log(2) / 2 * self.model.popularity[rows]
-        return np.exp(logs)
+            shares = self._draw(rows) / self._greatest_draw if self._top else np.ones(len(rows))
+            factors *= np.exp(novelty_logs(self.novelty, self.model.ranks[rows], shares))
+        return factors
 
     def appeal(self, rows: Rows) -> Floats:
         """Return the score of each item, but for the chance of a like."""
-        return np.maximum(self.affinity[rows], 0) * self.trend(rows)
+        return (np.maximum(self.affinity[rows], 0) + self.base(rows)) * self.trend(rows)
+
+    def _timeliness(self, rows: Rows) -> Floats:
+        """Momentum while it lasts, and in its place the trend, as far as the history is a diary."""
+        if not self.presence and not self.voters.diary:
+            return np.ones(len(rows))
+        trend = _DIARY_TREND * self.voters.diary * (1 - self.presence) / TREND_STEPS
+        momentum = self.presence / MOMENTUM_STEPS
+        return np.exp(self.model.trend[rows] * trend + self.model.momentum[rows] * momentum)
+
+    @cached_property
+    def _drawn(self) -> Rows:
+        """The rows that can be picked and may have a positive score."""
+        drawn = self.affinity > 0
+        if self.presence:
+            drawn |= self.model.momentum > 0
+        drawn[self.had] = False
+        return drawn.nonzero()[0]
+
+    @cached_property
+    def _top(self) -> float:
+        best = np.maximum(self.affinity[self._drawn], 0)
+        return (
+            float(np.partition(best, -_TOP)[-_TOP:].sum() if len(best) > _TOP else best.sum())
+            / _TOP
+        )
+
+    def _draw(self, rows: Rows) -> Floats:
+        """Return a score without novelty, and with anyone's chance of a like."""
+        drawn = np.maximum(self.affinity[rows], 0) + self.base(rows)
+        return drawn * self._timeliness(rows) * self.chance(self.model.baselines[rows])
+
+    @cached_property
+    def _greatest_draw(self) -> float:
+        return float(self._draw(self._drawn).max())
 
     def scores(self, rows: Rows, predicted: Floats) -> Floats:
         return self.appeal(rows) * self.chance(predicted)
@@ -162,8 +212,20 @@ class Profile(Predictor):
             more, more_predicted = self._best_of_rest(n - len(rows), free, order)
             rows, predicted = np.append(rows, more), np.append(predicted, more_predicted)
         scores = self.scores(rows, predicted)
-        evidence = [Evidence.PERSONAL if score > 0 else self._fallback for score in scores.tolist()]
-        return Ranking(rows, predicted, scores, evidence)
+        return Ranking(rows, predicted, scores, self.evidence(rows))
+
+    def evidence(self, rows: Rows) -> list[Evidence]:
+        """Say what each item's place rests on."""
+        return [
+            Evidence.PERSONAL
+            if affinity > _OWN_SHARE * base
+            else Evidence.NOT_PERSONAL
+            if base
+            else self._fallback
+            for affinity, base in zip(
+                self.affinity[rows].tolist(), self.base(rows).tolist(), strict=True
+            )
+        ]
 
     @cached_property
     def _fallback(self) -> Evidence:
@@ -175,7 +237,7 @@ class Profile(Predictor):
         A chance is at most 1, so an item whose appeal is under the n-th best score found so
         far cannot make the list, and needs no prediction.
         """
-        rows = ((self.affinity > 0) & free).nonzero()[0]
+        rows = self._drawn[free[self._drawn]] if self._top else self._drawn[:0]
         appeal = self.appeal(rows)
         bar = np.partition(appeal, -_MARGIN * n)[-_MARGIN * n] if 0 < _MARGIN * n < len(rows) else 0
         chosen = (appeal >= bar).nonzero()[0]

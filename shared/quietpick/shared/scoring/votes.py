@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.shared.release.model import Floats, Rows, Settings
+from quietpick.shared.release.model import DAY, Floats, Rows, Settings
 from quietpick.shared.scoring.prediction import Predictor
 
-DAY = 86400
+_SHORT_WATCHLIST = 10  # one that is so much longer than the history has its votes scaled down
 
 
 class Source(StrEnum):
@@ -37,12 +37,15 @@ NOTHING = Shelf(np.empty(0, np.intp))
 
 
 class Voters(NamedTuple):
-    """The rows that vote. Only `chosen` ones may be given as reasons; `dated` if recency counts."""
+    """The rows that vote. Only `chosen` ones, which were liked, seen or wanted, may be reasons.
+
+    `diary` is 1 for a history with a new day for each entry, and 0 for one made at a sitting.
+    """
 
     rows: Rows
     strengths: Floats
     chosen: NDArray[np.bool_]
-    dated: bool
+    diary: float
 
 
 def voters_of(predictor: Predictor, times: Floats | None, seen: Shelf, watchlist: Shelf) -> Voters:
@@ -51,32 +54,43 @@ def voters_of(predictor: Predictor, times: Floats | None, seen: Shelf, watchlist
     rows, ratings = predictor.rows, predictor.ratings
     strengths = np.maximum(1 + settings.slope * predictor.residuals, 0)
     strengths[ratings <= scale.dislike] = 0
-    chosen = (ratings >= scale.like) | ((predictor.residuals > 0) & (ratings > scale.at(0.5)))
-    if len(seen.rows) or len(watchlist.rows):
-        shelves = (Shelf(rows, times), seen, watchlist)
-        rows = np.concatenate([shelf.rows for shelf in shelves])
-        times = np.concatenate(
-            [np.full(len(s.rows), np.nan) if s.times is None else s.times for s in shelves]
-        )
-        unrated = np.repeat([settings.seen, settings.wanted], [len(seen.rows), len(watchlist.rows)])
-        strengths = np.append(strengths, unrated)
-        chosen = np.append(chosen, np.ones(len(unrated), bool))
-    recency = None if times is None else _recency(times, settings)
-    if recency is not None:
-        strengths *= recency
+    # A sparing rater's 3.5 of 5 is a like, if it is more than was to be expected of them.
+    chosen = (ratings >= scale.like) | ((predictor.residuals > 0) & (ratings > scale.at(0.6)))
+    if len(seen.rows):
+        times = np.append(_times(Shelf(rows, times)), _times(seen))
+        rows = np.append(rows, seen.rows)
+        strengths = np.append(strengths, np.full(len(seen.rows), settings.seen))
+    recency, diary = _recency(times, settings)
+    strengths *= recency
+    if wanted := len(watchlist.rows):
+        strength = settings.wanted * min((len(rows) + _SHORT_WATCHLIST) / wanted, 1)
+        recency, _ = _recency(watchlist.times, settings)
+        rows = np.append(rows, watchlist.rows)
+        strengths = np.append(strengths, np.full(wanted, strength) * recency)
+    if len(rows) > len(chosen):
+        chosen = np.append(chosen, np.ones(len(rows) - len(chosen), bool))
     voting = strengths > 0
-    return Voters(rows[voting], strengths[voting], chosen[voting], recency is not None)
+    return Voters(rows[voting], strengths[voting], chosen[voting], diary)
 
 
-def _recency(times: Floats, settings: Settings) -> Floats | None:
-    """Weigh entries by how many were made since, or return None if all share one day."""
+def _times(shelf: Shelf) -> Floats:
+    return np.full(len(shelf.rows), np.nan) if shelf.times is None else shelf.times
+
+
+def _recency(times: Floats | None, settings: Settings) -> tuple[Floats | float, float]:
+    """Weigh entries by the share of the history that came since, and say how far it is a diary.
+
+    The weights average 1, which is also the weight of an undated entry.
+    """
+    if times is None:
+        return 1.0, 0.0
     dated = ~np.isnan(times)
     days = times[dated] // DAY
     ordered = np.sort(days)
     if not len(days) or ordered[0] == ordered[-1]:
-        return None
-    rank = (np.searchsorted(ordered, days) + np.searchsorted(ordered, days, "right") - 1) / 2
-    known = settings.memory + 1 / (1 + (len(days) - 1 - rank) / max(settings.recency, 1e-9))
-    weights = np.full(len(times), 0.0 if dated.all() else np.median(known))
-    weights[dated] = known
-    return weights
+        return 1.0, 0.0
+    rank = (ordered.searchsorted(days) + ordered.searchsorted(days, "right") - 1) / 2
+    known = 1 / (max(settings.recent_share, 1e-9) + (len(days) - 1 - rank) / len(days))
+    weights = np.ones(len(times))
+    weights[dated] = known / known.mean()
+    return weights, np.count_nonzero(ordered[1:] != ordered[:-1]) / (len(times) - 1)

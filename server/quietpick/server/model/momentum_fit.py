@@ -1,0 +1,158 @@
+"""Momentum from public ratings, with the half-life and strength that suit the corpus's own past."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quietpick.server.corpus.ratings import Corpus
+from quietpick.server.corpus.shards import Shard, join, order_of
+from quietpick.server.execution.pool import Pool
+from quietpick.server.model.momentum import Clock, Momentum
+from quietpick.shared.release.model import DAY, Floats, Rows
+
+_SAMPLE = 400_000  # about as many ratings as the choice is made on, so that it stays quick
+_HALF_LIVES = (0.0025, 0.005, 0.01, 0.02, 0.04, 0.08)  # as shares of the ratings, from the end
+_CUTS = (0.8, 0.87, 0.94)  # the moments of the past that are tried, as shares of the ratings
+_WINDOW, _NEXT = 0.1, 10  # what follows a cut, as the future protocol has it
+_STRAYS = 0.0005  # this share of the ratings may lie after the end, so one wrong date is harmless
+_UNLIKED = 0.25  # what a rating that is no like counts for; it still shows what people turn to
+_LEAST_RATERS = 5
+_LEAST_LIKES = 30  # fewer after the cuts than this say nothing
+_NEWTON_STEPS = 6
+
+
+class _Counts(NamedTuple):
+    """Sums over each item's dated ratings. `days` sums their ages."""
+
+    recent: Floats
+    raters: Floats
+    days: Floats
+
+
+class _Trial(NamedTuple):
+    """The ratings before a cut, and for each of `items` what those people liked next.
+
+    `open_to` is the share of them who had not rated it yet.
+    """
+
+    before: Shard
+    items: Rows
+    likes: Floats
+    open_to: Floats
+
+
+def fit_momentum(pool: Pool, corpus: Corpus, raters: NDArray[Any]) -> Momentum | None:
+    """Return the momentum of every item, or None if the corpus's dates foretell nothing."""
+    like, items = corpus.scale.like, len(raters)
+    parts = pool.each("Sampling dates", _sample, corpus.shards, _SAMPLE / raters.sum())
+    sample = join(*parts)
+    if sample.times is None or not len(sample.items):
+        return None
+    trials = list(_trials(sample, sample.times, like, items))
+    if sum(trial.likes.sum() for trial in trials) < _LEAST_LIKES:
+        return None
+    fits = {share: _strength(trials, share, like, items) for share in _HALF_LIVES}
+    share = max(fits, key=lambda share: fits[share].likelihood)
+    if not fits[share].strength:
+        return None
+    clock = _clock(sample, share)
+    counts = pool.each("Fitting momentum", _count, corpus.shards, clock, like, items)
+    total = _Counts(*(np.sum(column, axis=0) for column in zip(*counts, strict=True)))
+    return replace(_momentum(total, clock), strength=fits[share].strength)
+
+
+def _sample(shard: Shard, share: float) -> Shard:
+    """Return the dated ratings of `share` of the people, chosen by hash, in order of time."""
+    if shard.times is None:
+        return shard.take(np.empty(0, np.intp))
+    shard = shard.take(np.flatnonzero(shard.people / 2.0**64 <= share))
+    assert shard.times is not None
+    order = order_of(shard.owners << 32 | shard.times)
+    return _only(shard.keep(order, shard.people, shard.lengths), shard.times[order] > 0)
+
+
+def _only(shard: Shard, kept: NDArray[np.bool_]) -> Shard:
+    lengths = np.bincount(shard.owners[kept], minlength=len(shard.people))
+    return shard.keep(np.flatnonzero(kept), shard.people, lengths)
+
+
+def _trials(sample: Shard, times: NDArray[Any], like: float, items: int) -> Iterator[_Trial]:
+    owners = sample.owners
+    places = np.arange(len(owners)) - sample.starts[owners]
+    for share in _CUTS:
+        cut, stop = np.quantile(times, [share, min(share + _WINDOW, 1)])
+        before = _only(sample, times <= cut)
+        had = before.lengths[owners]
+        liked = (had > 0) & (times > cut) & (times <= stop) & (places < had + _NEXT)
+        liked &= sample.ratings >= like
+        # A person with many likes counts for the root of their number.
+        weights = np.sqrt(np.bincount(owners[liked], minlength=len(sample.people)))
+        likes = np.bincount(sample.items[liked], 1 / weights[owners[liked]], items)
+        closed = np.bincount(before.items, weights[before.owners], items) / (weights.sum() + 1)
+        known = np.flatnonzero(np.bincount(before.items, minlength=items) >= _LEAST_RATERS)
+        if len(known):
+            yield _Trial(before, known, likes[known].astype(float), 1 - closed[known])
+
+
+def _clock(sample: Shard, share: float) -> Clock:
+    assert sample.times is not None
+    start, end = np.quantile(sample.times, [1 - _STRAYS - share, 1 - _STRAYS], method="lower")
+    return Clock(float(end), max(float(end - start) / DAY, 0.5))
+
+
+def _count(shard: Shard, clock: Clock, like: float, items: int) -> _Counts:
+    if shard.times is None:
+        return _Counts(*np.zeros((3, items)))
+    dated, rows = shard.times > 0, shard.items.astype(np.intp)
+    days = np.maximum(clock.end - shard.times, 0) / DAY
+    lately = np.flatnonzero(dated & (days < 10 * clock.half_life))
+    decays, owners = np.exp2(-days[lately] / clock.half_life), shard.owners[lately]
+    # Someone who enters a whole history at once says little about what is new.
+    weights = decays / np.sqrt(1 + np.bincount(owners, decays))[owners]
+    weights[shard.ratings[lately] < like] *= _UNLIKED
+    return _Counts(
+        np.bincount(rows[lately], weights, items).astype(float),
+        np.bincount(rows, dated, items).astype(float),
+        np.bincount(rows, days * dated, items).astype(float),
+    )
+
+
+def _momentum(counts: _Counts, clock: Clock) -> Momentum:
+    usual = max(counts.days.sum() / counts.raters.sum(), 1e-9)
+    age = np.where(counts.raters > 0, counts.days / np.maximum(counts.raters, 1) / usual, 1)
+    return Momentum(clock, 1.0, counts.recent, counts.raters, age)
+
+
+class _Fit(NamedTuple):
+    likelihood: float
+    strength: float
+
+
+def _strength(trials: list[_Trial], share: float, like: float, items: int) -> _Fit:
+    """Fit P(next like is y) ~ open_to(y) momentum(y)^s raters(y)^p, by Newton's method.
+
+    The strength is s less its standard error, within 0 to 1. Where nothing drifts, the raters
+    explain all, and it is 0.
+    """
+    features = []
+    for trial in trials:
+        clock = _clock(trial.before, share)
+        past = _momentum(_count(trial.before, clock, like, items), clock).take(trial.items)
+        features.append(np.column_stack([past.from_counts(), np.log(past.raters)]))
+    powers = np.full(2, 0.5)
+    for _ in range(_NEWTON_STEPS):
+        likelihood, slope, curvature = 0.0, np.zeros(2), np.eye(2)
+        for trial, terms in zip(trials, features, strict=True):
+            logs = terms @ powers + np.log(trial.open_to)
+            logs -= np.log(np.exp(logs).sum())
+            chances = np.exp(logs)
+            centred = terms - chances @ terms
+            likelihood += trial.likes @ logs
+            slope += trial.likes @ centred
+            curvature += trial.likes.sum() * (centred.T * chances) @ centred
+        powers += np.linalg.solve(curvature, slope).clip(-0.5, 0.5)
+    error = np.sqrt(np.linalg.inv(curvature)[0, 0])
+    return _Fit(round(likelihood, 6), round(float(np.clip(powers[0] - error, 0, 1)), 1))
