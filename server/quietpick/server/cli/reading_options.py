@@ -29,6 +29,10 @@ def reading(
     time_column: Annotated[str | None, _column("time")] = None,
     scale: Annotated[str, option("Reading", "Such as 0.5-5; else it is inferred.")] = "",
     dates: Annotated[DateOrder | None, option("Reading", "How to read 01/02/2025.")] = None,
+    unrated: Annotated[
+        str | None,
+        option("Reading", "The rating that means seen but not rated, such as -1.", metavar="VALUE"),
+    ] = None,
 ) -> Reading:
     columns = (person_column, item_column, rating_column, rank_column, time_column)
-    return Reading(*columns, Scale.parse(scale) if scale else None, dates)
+    return Reading(*columns, Scale.parse(scale) if scale else None, dates, unrated)

@@ -2,24 +2,33 @@
 
 import gzip
 import io
+import re
 import shutil
 import tempfile
 import zipfile
 import zlib
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from quietpick.shared.errors import UserError
-from quietpick.shared.text.tables import encoding_of
+from quietpick.shared.text.tables import MAX_CELL, encoding_of
 
 MAX_MEMBERS = 100_000
 MAX_RATIO = 100
 """An archive may unpack to this many times its size. Real ratings reach about 5."""
 
-_TABLES = (".csv", ".tsv", ".dat", ".txt", ".parquet", ".pq", ".gz", ".data")
-_RATINGS = ("ratings", "rating")
-_ITEMS = ("movies", "books", "items")
+_TABLES = (
+    *(".csv", ".tsv", ".dat", ".txt", ".parquet", ".pq", ".gz"),
+    *(".jsonl", ".ndjson", ".data", ".inter", ".item"),
+)
+# u.data and u.item are MovieLens 100K's, and .inter and .item are RecBole's.
+_RATINGS = re.compile(
+    r"(?:ratings?(?:[-_. ]*(?:part)?[-_ (]*(?P<part>[0-9]+)\)?)?\.[a-z.]+|u\.data|.*\.inter)(\.gz)?"
+)
+_ITEMS = re.compile(r"(movies|books|items|anime)\..*|.*\.item(\.gz)?")
+_LINKS = re.compile(r"links\..*")
 _SAMPLE = 2**16
 
 
@@ -39,6 +48,8 @@ class File:
         """Return the top of the file, ending between two characters in any of our encodings."""
         with self.path.open("rb") as file:
             top = file.read(_SAMPLE)
+            if len(top) == _SAMPLE and b"\n" not in top and b"\r" not in top:
+                top += file.readline(MAX_CELL)
         end = max(top.rfind(b"\n"), top.rfind(b"\r"))
         if len(top) < _SAMPLE or end < 0:
             return top
@@ -50,6 +61,15 @@ class Files:
     ratings: list[File]
     items: File | None
     links: File | None
+    passed_over: tuple[str, ...] = ()
+
+
+class _Roles(NamedTuple):
+    """Names in a folder or an archive. There is at most one catalogue, and one file of links."""
+
+    ratings: list[str]
+    items: list[str]
+    links: list[str]
 
 
 def locate(source: Path, items: Path | None, scratch: Path) -> Files:
@@ -59,71 +79,112 @@ def locate(source: Path, items: Path | None, scratch: Path) -> Files:
             raise UserError(f"{path} does not exist. Check the path, then try again.")
     try:
         if source.is_dir():
-            names = [path.relative_to(source).as_posix() for path in source.glob("*")]
-            names += [path.relative_to(source).as_posix() for path in source.glob("*/*")]
-            roles = [
-                [File(source.absolute() / n, str(source / n)) for n in r]
-                for r in _roles(names, source)
-            ]
+            names = _names_in(source)
+            roles = _roles(names, source, items)
+            files = {n: File(source.absolute() / n, str(source / n)) for n in chain(*roles)}
         elif source.suffix.lower() == ".zip":
-            roles = _unzip(source, scratch)
+            names, roles, files = _unzip(source, items, scratch)
         else:
-            roles = [[File(source.absolute(), str(source))], [], []]
-        if items:
-            roles[1] = [File(items, str(items))]
-        ratings, catalogues, links = ([_gunzip(file, scratch) for file in role] for role in roles)
+            names, roles, files = (
+                [],
+                _Roles([""], [], []),
+                {"": File(source.absolute(), str(source))},
+            )
+        files = {name: _gunzip(file, scratch) for name, file in files.items()}
+        catalogue = _gunzip(File(items, str(items)), scratch) if items else None
     except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError):
         raise UserError(
             f"{source} is a damaged or encrypted archive. Unpack it, or get a new copy."
         ) from None
-    ratings = [_as_utf8(file, scratch) for file in ratings]
-    return Files(ratings, next(iter(catalogues), None), next(iter(links), None))
+    unread = (name for name in names if name not in files and _is_data(name))
+    return Files(
+        [_as_utf8(files[name], scratch) for name in roles.ratings],
+        files[roles.items[0]] if roles.items else catalogue,
+        files[roles.links[0]] if roles.links else None,
+        tuple(sorted(name for name in unread if not items or source / name != items)),
+    )
 
 
-def _roles(names: list[str], source: Path) -> list[list[str]]:
-    """Sort the names in a folder or an archive into ratings, catalogue and links."""
-    paths = [
-        path
-        for path in sorted(map(PurePosixPath, names))
-        if path.suffix.lower() in _TABLES
-        and not any(part.startswith((".", "_")) for part in path.parts)
-        and not path.name.lower().startswith(("readme", "licen"))
-    ]
-
-    def named(*stems: str) -> list[PurePosixPath]:
-        found = [path for path in paths if path.name.lower().partition(".")[0] in stems]
-        found = [path for path in found if len(path.parts) == min(len(p.parts) for p in found)]
-        if len(found) > 1:
+def check_output(out: Path, *inputs: Path | None) -> None:
+    """Refuse to write over an input, or to put among a folder's tables what would pass for one."""
+    for path in filter(None, inputs):
+        folder = path.is_dir()
+        files = [path / name for name in _names_in(path) if _is_table(name)] if folder else [path]
+        inside = folder and _is_table(out.name) and out.resolve().is_relative_to(path.resolve())
+        if inside or (out.exists() and any(it.exists() and out.samefile(it) for it in files)):
             raise UserError(
-                f"{source} holds both {found[0]} and {found[1]}. "
-                "Name the ratings file itself, and the catalogue with --items."
+                f"Writing {out} would change the corpus's own files. Nothing was written. "
+                "Name another file, such as ours.qpk for --out."
             )
-        return found
 
-    items, links = named(*_ITEMS), named("links")
-    ratings = named(*_RATINGS) or [path for path in paths if path not in items + links]
+
+def _names_in(folder: Path) -> list[str]:
+    """List files two levels deep, and any deeper folder as a name that ends in a slash."""
+    paths = [*(path for path in folder.glob("*") if not path.is_dir()), *folder.glob("*/*")]
+    return [path.relative_to(folder).as_posix() + "/" * path.is_dir() for path in paths]
+
+
+def _is_data(name: str) -> bool:
+    """Whether a file may hold data, unlike a hidden file, a README, a licence or a release."""
+    path = PurePosixPath(name.lower())
+    hidden = any(part.startswith((".", "_")) for part in path.parts)
+    return not (hidden or path.name.startswith(("readme", "licen")) or path.suffix == ".qpk")
+
+
+def _is_table(name: str) -> bool:
+    return _is_data(name) and name.lower().endswith(_TABLES)
+
+
+def _roles(names: list[str], source: Path, catalogue: Path | None) -> _Roles:
+    paths = sorted(PurePosixPath(name) for name in names if _is_table(name))
+    paths = [path for path in paths if source / path != catalogue]
+
+    def named(pattern: re.Pattern[str]) -> list[PurePosixPath]:
+        """Return the topmost files of such a name, one for each part's number."""
+        found = {path: it for path in paths if (it := pattern.fullmatch(path.name.lower()))}
+        depth = min((len(path.parts) for path in found), default=0)
+        parts: dict[int, PurePosixPath] = {}
+        for path in (path for path in found if len(path.parts) == depth):
+            first = parts.setdefault(int(found[path].groupdict().get("part") or -1), path)
+            if first != path:
+                raise UserError(
+                    f"{source} holds both {first} and {path}. "
+                    "Name the ratings file itself, and the catalogue with --items."
+                )
+        return [parts[number] for number in sorted(parts)]
+
+    items, links, ratings = named(_ITEMS), named(_LINKS), named(_RATINGS)
+    others = [path for path in paths if path not in items + links]
     # Parts of one table differ only in their numbers and ids, so they begin alike.
-    if len({path.name[:1] + path.suffix for path in ratings if not path.name[0].isdigit()}) > 1:
-        ratings = []
+    alike = len({it.name[:1] + it.suffix for it in others if not it.name[0].isdigit()}) <= 1
+    ratings = ratings or (others if alike else [])
     if not ratings:
         raise UserError(
             f"{source} holds no ratings file, such as ratings.csv, and no set of parts named "
             "alike, such as part-1.csv and part-2.csv. Name the ratings file itself."
         )
-    return [list(map(str, role)) for role in (ratings, items, links)]
+    items = [] if catalogue else items
+    links = links if items or catalogue else []
+    return _Roles(*(list(map(str, role)) for role in (ratings, items, links)))
 
 
-def _unzip(source: Path, scratch: Path) -> list[list[File]]:
+def _unzip(
+    source: Path, catalogue: Path | None, scratch: Path
+) -> tuple[list[str], _Roles, dict[str, File]]:
+    """Return the names in an archive, their roles, and unpacked copies of those that have one."""
     with zipfile.ZipFile(source) as archive:
         if len(archive.namelist()) > MAX_MEMBERS:
             raise UserError(f"{source} holds over {MAX_MEMBERS:,} files. Unpack its ratings.")
-        members = {str(PurePosixPath(member.filename)): member for member in archive.infolist()}
-        roles = _roles(list(members), source)
-        _check_ratio(sum(members[name].file_size for role in roles for name in role), source)
-        return [
-            [_copy(archive.open(members[name]), f"{source}/{name}", scratch) for name in role]
-            for role in roles
-        ]
+        members = {
+            str(PurePosixPath(it.filename)): it for it in archive.infolist() if not it.is_dir()
+        }
+        roles = _roles(list(members), source, catalogue)
+        _check_ratio(sum(members[name].file_size for name in chain(*roles)), source)
+        files = {
+            name: _copy(archive.open(members[name]), f"{source}/{name}", scratch)
+            for name in chain(*roles)
+        }
+    return list(members), roles, files
 
 
 def _check_ratio(size: int, archive: Path) -> None:

@@ -1,32 +1,35 @@
 """Reading a whole corpus into shards, without any one task holding all of it."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, chain
 from operator import getitem
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from quietpick.server.corpus import parts, shards
+from quietpick.server.corpus import cells, parts, scales, shards, times
 from quietpick.server.corpus.columns import Table, describe
 from quietpick.server.corpus.files import File
 from quietpick.server.corpus.reading import Reading
-from quietpick.server.corpus.shards import Shard
+from quietpick.server.corpus.scales import Tally
+from quietpick.server.corpus.shards import STARS, Shard
+from quietpick.server.corpus.source import Source, listing, merged
 from quietpick.server.execution.pool import Pool, Remote
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.file import MAX_ITEMS
 from quietpick.shared.release.model import Scale
 
 MAX_SHARDS = 1024
-_FEW = 1000  # fewer ratings than this may well miss an end of their scale
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Settled shards, whose items index the sorted `ids`, and what was dropped on the way."""
+    """Settled shards, whose items index the sorted `ids`, and an account of how they were read.
+
+    The ends of `scale` come from the exact ratings unless it is `declared`. Its step always does.
+    """
 
     shards: list[Remote[Shard]]
     ids: list[str]
@@ -34,15 +37,30 @@ class Corpus:
     feedback: str
     duplicates: int = 0
     empty: int = 0
+    unrated: int = 0
+    declared: bool = False
+    sources: tuple[Source, ...] = ()
+    catalogue_sources: tuple[Source, ...] = ()
+    unread_files: tuple[str, ...] = ()
+
+    def account(self) -> dict[str, str]:
+        """Say what was read and what was passed over. It is exact, so for the operator alone."""
+        return {
+            "Read": ". ".join(map(str, self.sources)),
+            "Catalogue": ". ".join(map(str, self.catalogue_sources)),
+            "Passed over": listing(self.unread_files),
+            "Unrated": f"{self.unrated:,} rows count as seen" if self.unrated else "",
+            "Dropped": f"{self.duplicates:,} duplicate and {self.empty:,} empty rows",
+        }
 
 
 class _Summary(NamedTuple):
     ids: pl.Series
     rows: int
     empty: int
-    low: float
-    high: float
-    common: Counter[float]
+    tally: Tally
+    kinds: frozenset[str]
+    time_forms: list[times.TimeForms]
 
 
 class _Read(NamedTuple):
@@ -52,45 +70,99 @@ class _Read(NamedTuple):
     summary: _Summary
 
 
-def read_corpus(pool: Pool, files: list[File], reading: Reading) -> Corpus:
-    tables = [describe(file, reading) for file in files]
+class _Plan(NamedTuple):
+    """The parts that each task reads, and the number of shards."""
+
+    batches: list[list[parts.Part]]
+    shards: int
+
+
+def read_corpus(pool: Pool, files: list[File], reading: Reading, protected: bool = False) -> Corpus:
+    reading = replace(reading, protected=protected)
+    tables = describe(files, reading)
     feedback = tables[0].feedback
-    if odd := next((table for table in tables if table.feedback != feedback), None):
-        raise UserError(
-            f"{files[0].name} holds {feedback}, but {odd.file.name} holds {odd.feedback}. "
-            "Keep only the parts of one table in the folder."
-        )
-    batches, count = _plan(pool, tables)
-    reads = (pool.submit(_read, batch, reading, count) for batch in batches)
-    dealt, summaries = pool.spread("Reading", reads, len(batches), _summary)
-    summary = _merge(summaries) if summaries else None
-    if not summary or not summary.rows:
-        raise UserError(f"{files[0].name} holds no ratings. Check that it is the right file.")
+    if reading.unrated is not None and feedback != "ratings":
+        raise UserError(f"{files[0].name} holds {feedback}, not ratings. Leave out --unrated.")
+    plan = _plan(pool, [parts.cut(table, pool.part_bytes) for table in tables], files)
+    try:
+        dealt, summary = _read_all(pool, plan, reading)
+    except parts.UntidyQuotes:
+        cuts = (pool.submit(parts.cut_between_rows, table, pool.part_bytes) for table in tables)
+        plan = _plan(pool, list(pool.gather("Scanning", cuts, len(tables))), files)
+        dealt, summary = _read_all(pool, plan, reading)
+    if (agreed := times.settled(summary.time_forms, reading)) != reading:
+        del dealt
+        dealt, summary = _read_all(pool, plan, agreed)
+    if not summary.tally.rows:
+        raise _no_ratings(files)
     ids = summary.ids.unique().sort()
     if len(ids) > MAX_ITEMS:
         raise UserError(f"The corpus has over {MAX_ITEMS:,} items. Check --item-column.")
+    scale, declared = STARS, STARS if feedback != "ratings" else reading.scale
+    if feedback == "ratings":
+        declared = declared or (STARS if tables[0].valued == "liked" else None)
+        _check_ratings(pool, plan, agreed, summary, tables[0])
+        scale = scales.infer(
+            summary.tally, declared or (STARS if "words" in summary.kinds else None)
+        )
+    neutral = (declared or STARS).at(0.5) if reading.protected else summary.tally.mean
 
     known = pool.share(ids)
     numbered = [pool.submit(_number, read, known) for read in dealt]
-    pieces = [[pool.submit(getitem, part, shard) for part in numbered] for shard in range(count)]
+    pieces = [[pool.submit(getitem, it, shard) for it in numbered] for shard in range(plan.shards)]
     # Letting go of each input as it is used keeps one copy of the ratings in memory.
     del dealt, numbered
-    sorts = (pool.submit(shards.settle, feedback, *pieces.pop(0)) for _ in range(count))
-    settled, sizes = pool.spread("Sorting", sorts, count, _size)
-    scale = _scale(summary, reading.scale) if feedback == "ratings" else shards.STARS
-    return Corpus(settled, ids.to_list(), scale, feedback, summary.rows - sum(sizes), summary.empty)
+    sorts = (
+        pool.submit(shards.settle, feedback, neutral, *pieces.pop(0)) for _ in range(plan.shards)
+    )
+    settled, sizes = pool.spread("Sorting", sorts, plan.shards, _sizes)
+    rows, unrated = map(sum, zip(*sizes, strict=True))
+    return Corpus(
+        settled,
+        ids.to_list(),
+        scale,
+        feedback,
+        duplicates=summary.rows - rows,
+        empty=summary.empty,
+        unrated=unrated,
+        declared=declared is not None,
+        sources=merged([table.source for table in tables]),
+    )
 
 
-def _plan(pool: Pool, tables: list[Table]) -> tuple[list[list[parts.Part]], int]:
-    """Return the parts that each task reads, and the number of shards.
+def _no_ratings(files: list[File]) -> UserError:
+    return UserError(f"{files[0].name} holds no ratings. Check that it is the right file.")
+
+
+def _check_ratings(
+    pool: Pool, plan: _Plan, reading: Reading, summary: _Summary, table: Table
+) -> None:
+    """Refuse ratings that cannot all be on one scale, unless the operator has declared it."""
+    if reading.scale or "numbers" not in summary.kinds:
+        return
+    name, column = table.file.name, table.layout.spelled(table.columns[table.valued or ""])
+    if "words" in summary.kinds:
+        raise UserError(
+            f"{name}: {column} mixes numbers with words such as yes and no. Write them all one "
+            "way, or give --scale, whose ends the words then stand for."
+        )
+    scales.check_marker(summary.tally, name, column)
+    if usual := scales.without_strays(summary.tally):
+        _read_all(pool, plan, replace(reading, scale=usual))  # fails, and names the first stray
+    scales.check_counts(summary.tally, name, column)
+
+
+def _plan(pool: Pool, cuts: list[list[parts.Part]], files: list[File]) -> _Plan:
+    """Share out the parts of each file.
 
     Each pair of a batch and a shard makes a task, so both are as large as the pool allows, as long
     as there are enough to keep it busy.
     """
-    cut = [part for table in tables for part in parts.cut(table, pool.part_bytes)]
+    cut = list(chain(*cuts))
+    if not cut:
+        raise _no_ratings(files)
     ends = list(accumulate(part.size for part in cut))
-    total = ends[-1] if ends else 1
-    whole = total / pool.part_bytes
+    whole = ends[-1] / pool.part_bytes
 
     def tasks(most_parts: int, each: int) -> int:
         each = min(each, math.ceil(8 * each / pool.slots))  # the pairs grow as the slots squared
@@ -99,37 +171,44 @@ def _plan(pool: Pool, tables: list[Table]) -> tuple[list[list[parts.Part]], int]
     count = tasks(pool.batch_parts, 3)
     batches: list[list[parts.Part]] = [[] for _ in range(count)]
     for part, end in zip(cut, ends, strict=True):
-        batches[(end - part.size // 2 - 1) * count // total].append(part)
-    batches = parts.mark_quoted(pool, list(filter(None, batches)))
-    return batches, min(tasks(pool.shard_parts, 6), MAX_SHARDS)
+        batches[(end - part.size // 2 - 1) * count // ends[-1]].append(part)
+    return _Plan(list(filter(None, batches)), min(tasks(pool.shard_parts, 6), MAX_SHARDS))
+
+
+def _read_all(pool: Pool, plan: _Plan, reading: Reading) -> tuple[list[Remote[_Read]], _Summary]:
+    reads = (pool.submit(_read, batch, reading, plan.shards) for batch in plan.batches)
+    dealt, summaries = pool.spread("Reading", reads, len(plan.batches), _summary)
+    return dealt, _merge(summaries)
 
 
 def _read(batch: list[parts.Part], reading: Reading, count: int) -> _Read:
     dealt, summaries = [], []
     for part in batch:
-        rows = parts.parse(part, reading)
-        summaries.append(_summarise(rows))
-        pieces = shards.deal(rows.people, rows.items, rows.ratings, rows.times, count)
-        dealt.append((rows.ids, pieces))
+        parsed = cells.parse(part, reading)
+        summaries.append(_summarise(parsed))
+        dealt.append((parsed.ids, shards.deal(parsed.rows, count)))
     return _Read(dealt, _merge(summaries))
 
 
-def _summarise(rows: parts.Parsed) -> _Summary:
-    used = np.zeros(len(rows.ids), bool)
-    used[rows.items] = True
-    values, counts = np.unique(rows.ratings, return_counts=True)
-    low, high = float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
-    most = np.argsort(-counts)[:200]
-    common = Counter(dict(zip(values[most].tolist(), counts[most].tolist(), strict=True)))
-    return _Summary(rows.ids.filter(used), len(rows.items), rows.empty, low, high, common)
+def _summarise(parsed: cells.Parsed) -> _Summary:
+    ids, rows = parsed.ids, parsed.rows
+    if parsed.empty:  # an item may have been on dropped rows alone
+        ids = ids.filter(np.bincount(rows.items, minlength=len(ids)) > 0)
+    tally = Tally.of(rows.ratings)
+    return _Summary(ids, len(rows.items), parsed.empty, tally, parsed.kinds, [parsed.time_forms])
 
 
 def _merge(summaries: list[_Summary]) -> _Summary:
     if len(summaries) == 1:
         return summaries[0]
-    ids, rows, empty, low, high, common = zip(*summaries, strict=True)
-    tally = sum(common, Counter[float]())
-    return _Summary(pl.concat(ids).unique(), sum(rows), sum(empty), min(low), max(high), tally)
+    return _Summary(
+        pl.concat(it.ids for it in summaries).unique(),
+        sum(it.rows for it in summaries),
+        sum(it.empty for it in summaries),
+        Tally.merge([it.tally for it in summaries]),
+        frozenset().union(*(it.kinds for it in summaries)),
+        [form for it in summaries for form in it.time_forms],
+    )
 
 
 def _summary(read: _Read) -> _Summary:
@@ -145,19 +224,6 @@ def _number(read: _Read, ids: pl.Series) -> list[Shard]:
     return [shards.join(*pieces) for pieces in zip(*renumbered, strict=True)]
 
 
-def _size(shard: Shard) -> int:
-    return len(shard.items)
-
-
-def _scale(summary: _Summary, declared: Scale | None) -> Scale:
-    """Infer the scale from the ratings, or only its step if it was declared."""
-    rows, low, high = summary.rows, float(f"{summary.low:.7g}"), float(f"{summary.high:.7g}")
-    if declared:
-        low, high = declared.low, declared.high
-    elif (rows < _FEW or low == high) and 0 <= low <= high <= 10:
-        low, high = min(low, 1), 5 if high <= 5 else 10
-    elif low == high:
-        low, high = min(low, 0), max(high, 0)
-    usual = sorted(value for value, count in summary.common.items() if count >= rows / 200)
-    step = min(np.diff(usual).min(initial=np.inf) if usual else 0, (high - low) / 4)
-    return Scale(low, high, float(f"{step or (high - low) / 100:.4g}"))
+def _sizes(shard: Shard) -> tuple[int, int]:
+    """Return a shard's number of rows, and how many of them are unrated."""
+    return len(shard.items), 0 if shard.rated is None else int((~shard.rated).sum())

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text.dates import DateOrder
+from quietpick.shared.text.tables import parse_number
 
 
 @dataclass(frozen=True)
@@ -17,3 +18,18 @@ class Reading:
     time: str | None = None
     scale: Scale | None = None
     dates: DateOrder | None = None
+    unrated: str | None = None
+    """The rating that means seen, but not rated."""
+
+    # Reading itself sets these. The last two are what a first reading finds out, for a second.
+    protected: bool = False
+    """The ratings are private: guess no columns, and let no row change how another is read."""
+    counters: bool = False
+    refuse_ambiguous: bool = False
+
+    def marks_unrated(self, text: str) -> bool:
+        if self.unrated is None:
+            return False
+        if (number := parse_number(self.unrated)) is not None:
+            return parse_number(text) == number
+        return text.casefold() == self.unrated.strip().casefold()

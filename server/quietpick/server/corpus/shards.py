@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.shared.release.model import Scale
-from quietpick.shared.text.dates import LATEST
 
 BUCKET_BITS = 12
 """People fall into buckets by the top bits of their hash, and a shard is a range of buckets."""
@@ -21,6 +20,8 @@ class Shard:
     """The ratings of some people, in runs: `lengths[p]` of them belong to `people[p]`.
 
     Once settled, people and each one's items ascend, and times are whole seconds or 0 for none.
+    `rated` is None, or false for a row that was seen but not rated. Such a row holds that person's
+    mean rating, which says nothing for or against the item. Before settling, it holds NaN.
     """
 
     people: NDArray[np.uint64]
@@ -28,6 +29,7 @@ class Shard:
     items: NDArray[np.uint32]
     ratings: NDArray[np.float32]
     times: NDArray[Any] | None
+    rated: NDArray[np.bool_] | None = None
 
     def __sizeof__(self) -> int:
         """Tell a cluster's workers what a shard weighs, so that they can spill it to disk."""
@@ -57,43 +59,46 @@ class Shard:
     def keep(
         self, places: NDArray[Any], people: NDArray[np.uint64], lengths: NDArray[np.intp]
     ) -> "Shard":
-        times = None if self.times is None else self.times.take(places)
-        return Shard(people, lengths, self.items.take(places), self.ratings.take(places), times)
+        times, rated = (None if it is None else it.take(places) for it in (self.times, self.rated))
+        items, ratings = self.items.take(places), self.ratings.take(places)
+        return Shard(people, lengths, items, ratings, times, rated)
 
 
-def deal(
-    people: NDArray[np.uint64],
-    items: NDArray[np.uint32],
-    ratings: NDArray[np.float32],
-    times: NDArray[Any] | None,
-    shards: int,
-) -> list[Shard]:
+def deal(rows: Shard, shards: int) -> list[Shard]:
     """Split rows into one piece for each shard."""
-    firsts = _firsts(people)
-    rows = Shard(people[firsts], np.diff(firsts, append=len(people)), items, ratings, times)
     homes = rows.buckets * shards >> BUCKET_BITS
     order = np.argsort(homes.astype(np.uint16), kind="stable")
     edges = np.searchsorted(homes[order], range(1, shards))
-    return [rows.take(runs, firsts) for runs in np.split(order, edges)]
+    starts = rows.starts
+    return [rows.take(runs, starts) for runs in np.split(order, edges)]
 
 
 def join(*pieces: Shard) -> Shard:
     if len(pieces) == 1:
         return pieces[0]
-    times = [np.full(len(p.items), -np.inf) if p.times is None else p.times for p in pieces]
+
+    def optional(arrays: list[NDArray[Any] | None], missing: Any) -> NDArray[Any] | None:
+        if all(array is None for array in arrays):
+            return None
+        pairs = zip(arrays, pieces, strict=True)
+        return np.concatenate(
+            [np.full(len(p.items), missing) if a is None else a for a, p in pairs]
+        )
+
     return Shard(
         np.concatenate([piece.people for piece in pieces]),
         np.concatenate([piece.lengths for piece in pieces]),
         np.concatenate([piece.items for piece in pieces]),
         np.concatenate([piece.ratings for piece in pieces]),
-        np.concatenate(times) if any(piece.times is not None for piece in pieces) else None,
+        optional([piece.times for piece in pieces], np.uint32(0)),
+        optional([piece.rated for piece in pieces], True),
     )
 
 
-def settle(feedback: str, *pieces: Shard) -> Shard:
-    """Sort a shard's pieces together, and keep the latest of a person's ratings of an item.
+def settle(feedback: str, neutral: float, *pieces: Shard) -> Shard:
+    """Sort a shard's pieces together, and keep one row for each person and item.
 
-    Ratings that tie for latest are averaged, so that the order of the rows never matters.
+    `neutral` stands in for the mean rating of a person who rated nothing.
     """
     rows = join(*pieces)
     people, owners = np.unique(rows.people, return_inverse=True)
@@ -104,26 +109,40 @@ def settle(feedback: str, *pieces: Shard) -> Shard:
     rows = rows.keep(order, people, rows.lengths)
     if (keys[1:] == keys[:-1]).any():
         firsts = _firsts(keys)
-        times = np.zeros(len(keys)) if rows.times is None else rows.times
-        latest = np.maximum.reduceat(times, firsts)
-        counted = times == np.repeat(latest, np.diff(firsts, append=len(keys)))
-        sums = np.add.reduceat(rows.ratings * counted, firsts, dtype=float)
-        means = (sums / np.add.reduceat(counted, firsts)).astype(np.float32)
-        keys, times = keys[firsts], latest
-        rows = Shard(
-            people, rows.lengths, rows.items[firsts], means, None if rows.times is None else times
-        )
+        rows, keys = _latest(rows, firsts), keys[firsts]
     rows = replace(rows, lengths=np.diff(np.searchsorted(keys, np.arange(len(people) + 1) << 32)))
-    if rows.times is not None:
-        seconds = rows.times.clip(1, LATEST).astype(np.uint32, copy=False)
-        rows = replace(rows, times=seconds * np.isfinite(rows.times))
+    if rows.times is not None and rows.times.dtype != np.uint32:
+        rows = replace(rows, times=np.ceil(rows.times).astype(np.uint32))
     if feedback == "rankings":
         ranks = ranks_within(rows.owners, rows.ratings)
         stars = STARS.for_rank(ranks, np.repeat(rows.lengths, rows.lengths))
         return replace(rows, ratings=stars.astype(np.float32))
     if feedback == "events":
         return replace(rows, ratings=np.full(len(keys), STARS.high, np.float32))
-    return rows
+    return _fill_unrated(rows, neutral) if np.isnan(rows.ratings).any() else rows
+
+
+def _latest(rows: Shard, firsts: NDArray[np.intp]) -> Shard:
+    """Keep the latest rating in each run of duplicates. Any rating counts before an unrated row.
+
+    Ratings that tie for latest are averaged, so that the order of the rows never matters.
+    """
+    times = np.zeros(len(rows.items)) if rows.times is None else rows.times.astype(float)
+    times[np.isnan(rows.ratings)] -= 2**32
+    latest = np.maximum.reduceat(times, firsts)
+    counted = times == np.repeat(latest, np.diff(firsts, append=len(times)))
+    sums = np.add.reduceat(np.where(counted, rows.ratings, 0), firsts, dtype=float)
+    means = (sums / np.add.reduceat(counted, firsts)).astype(np.float32)
+    kept = None if rows.times is None else latest % 2**32
+    return Shard(rows.people, rows.lengths, rows.items[firsts], means, kept)
+
+
+def _fill_unrated(rows: Shard, neutral: float) -> Shard:
+    rated, owners = ~np.isnan(rows.ratings), rows.owners
+    counts = np.bincount(owners[rated], minlength=len(rows.people))
+    sums = np.bincount(owners[rated], rows.ratings[rated], len(rows.people))
+    means = np.where(counts > 0, sums / counts.clip(1), neutral).astype(np.float32)
+    return replace(rows, ratings=np.where(rated, rows.ratings, means[owners]), rated=rated)
 
 
 def ranks_within(groups: NDArray[Any], values: NDArray[Any]) -> NDArray[np.float64]:

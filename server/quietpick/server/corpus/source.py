@@ -1,6 +1,6 @@
 """What was read from a file and what was passed over, for the operator's summary."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from quietpick.shared.text.tables import Layout
 
@@ -29,6 +29,16 @@ class Source:
         )
         unused = [f"passed over {listing(self.passed_over)}"] if self.passed_over else []
         return "; ".join([f"{self.name}: {read}", *unused, *self.notes])
+
+
+def merged(parts: list[Source]) -> tuple[Source, ...]:
+    """Put the parts that were read alike on one line."""
+    groups: dict[str, list[Source]] = {}
+    for part in parts:
+        groups.setdefault(str(replace(part, name="")), []).append(part)
+    return tuple(
+        replace(group[0], name=listing([part.name for part in group])) for group in groups.values()
+    )
 
 
 def listing(names: tuple[str, ...] | list[str]) -> str:
