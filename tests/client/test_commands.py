@@ -142,12 +142,12 @@ def test_diversity_breaks_up_a_franchise(fan):
 
 
 def test_why_prints_pulls_that_add_up(fan):
-    out = ok(qp("why", "Aliens")).out
+    out = ok(qp("why", "Aliens", "--arithmetic")).out
     sums, _, rest = out.partition("Predicted rating")
     assert sum(map(float, re.findall(r"[-+]\d\.\d{3}", sums))) == pytest.approx(
         float(rest.split()[0])
     )
-    assert f"Number {ids(qp('recommend', '--json')).index(ALIENS) + 1} in your list" in out
+    assert f"number {ids(qp('recommend', '--json')).index(ALIENS) + 1} in your list" in out
 
 
 def test_a_group_avoids_what_anyone_has_seen_or_would_dislike(home):

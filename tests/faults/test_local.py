@@ -22,7 +22,8 @@ from tests.support import Done, install, my_ratings, ok, process, qp, write
 # Everything is imported before the clock starts, so that signals land in the real work.
 LAUNCH = """
 import sys
-import quietpick.client.sync, quietpick.client.cli.bring, quietpick.server.site.publish
+import quietpick.client.sync, quietpick.client.cli.import_command
+import quietpick.client.library.importing, quietpick.server.site.publish
 from quietpick.{side}.cli import main
 print("ready", flush=True)
 try:

@@ -21,7 +21,7 @@ def run_patched(patch, *args):
 
 def test_a_server_receives_the_same_bytes_whatever_the_ratings(films):
     ok(server("publish", films, "--site", "first"))
-    publish("update", site="second")
+    publish("update", "--keys", "keys", site="second")
     recordings = []
     with hosting("first") as host:
         for count in (0, 3, 5000):

@@ -4,15 +4,54 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from quietpick.client.errors import (
+        AmbiguousEntry,
+        AmbiguousTitle,
+        DamagedRelease,
+        NothingStored,
+        UnknownId,
+        UnknownTitle,
+    )
+    from quietpick.client.library.library import Library
     from quietpick.client.recommend.filters import Filters
-    from quietpick.client.recommend.recommender import Pick, Reason, Recommender
-    from quietpick.shared.errors import UserError
+    from quietpick.client.recommend.picks import Explanation, Options, Pick, Reason, Term
+    from quietpick.client.recommend.recommender import Recommender
+    from quietpick.shared.errors import ChoiceNeeded, NoRelease, UserError
+    from quietpick.shared.release.catalogue import Item
 
-__all__ = ["Filters", "Pick", "Reason", "Recommender", "UserError"]
+__all__ = [
+    "AmbiguousEntry",
+    "AmbiguousTitle",
+    "ChoiceNeeded",
+    "DamagedRelease",
+    "Explanation",
+    "Filters",
+    "Item",
+    "Library",
+    "NoRelease",
+    "NothingStored",
+    "Options",
+    "Pick",
+    "Reason",
+    "Recommender",
+    "Term",
+    "UnknownId",
+    "UnknownTitle",
+    "UserError",
+]
+
+_MODULES = (
+    "client.errors",
+    "shared.errors",
+    "client.recommend.picks",
+    "client.recommend.recommender",
+    "client.library.library",
+)
 
 
 def __getattr__(name: str) -> object:
     """Import the API on first use, so that the command can set numpy up before it loads."""
-    if name not in __all__:
-        raise AttributeError(name)
-    return getattr(import_module("quietpick.client.recommend.recommender"), name)
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f"quietpick.{module}"), name, None):
+            return found
+    raise AttributeError(name)

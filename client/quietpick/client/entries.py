@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import cache
 from typing import NamedTuple
 
 from quietpick.shared.release.model import Scale
 from quietpick.shared.titles.reference import Reference
+
+BY_HAND = "quietpick"
+"""The source of what the user said here, and not in an export."""
 
 
 class Kind(StrEnum):
@@ -15,11 +19,16 @@ class Kind(StrEnum):
     HIDDEN = "hidden"
 
 
+SHELVES = {Kind.SEEN: "marked as seen", Kind.WATCHLIST: "on your watchlist", Kind.HIDDEN: "hidden"}
+"""Each shelf, and what an item on it is."""
+
+
 class State(StrEnum):
     MATCHED = "matched"
     REVIEW = "review"  # matched, though the year is one off
     CHOSEN = "chosen"  # the user named the item; its rows stay with it
     AMBIGUOUS = "ambiguous"
+    LIKELY = "likely"  # it resembles an item, and counts for none until the user says
     MISSING = "missing"
     IGNORED = "ignored"  # the user said that it is none of the catalogue's items
 
@@ -27,8 +36,10 @@ class State(StrEnum):
 class Entry(NamedTuple):
     """`rating` is on its source's scale, from `low` to `high`, and `at` is in Unix seconds.
 
-    `item_id` is its item in the installed release. `anchor` is that item as the catalogue named
-    it, by which it is found again in later releases. `number` and `batch` come from the store.
+    `item_id` is its item in the installed release, or else `candidates` are the items that it may
+    mean. `anchor` is its item as the catalogue named it, by which later releases are searched.
+    The store gives it a `number`. `batch` is the import that added it, and `removed` the import
+    that took its place: it then counts for nothing, and is kept so that this can be undone.
     """
 
     kind: Kind
@@ -44,36 +55,42 @@ class Entry(NamedTuple):
     stored: float = 0.0
     batch: int | None = None
     number: int | None = None
+    candidates: tuple[str, ...] = ()
+    removed: int | None = None
 
 
 class History(NamedTuple):
-    """What the entries amount to, by item id, on the release's scale."""
+    """What the entries amount to, by item id, oldest first. Ratings are on the release's scale.
+
+    Each shelf holds its items' times. `doubtful` items may be ones that the person has had.
+    """
 
     ratings: dict[str, float]
     rated_at: dict[str, float | None]
-    seen: list[str]
-    watchlist: list[str]
-    hidden: list[str]
+    seen: dict[str, float | None]
+    watchlist: dict[str, float | None]
+    hidden: dict[str, float | None]
+    doubtful: list[str]
 
     def marked(self, kind: Kind) -> list[str]:
-        lists = {Kind.SEEN: self.seen, Kind.WATCHLIST: self.watchlist, Kind.HIDDEN: self.hidden}
-        return lists.get(kind, list(self.ratings))
+        shelves = {Kind.SEEN: self.seen, Kind.WATCHLIST: self.watchlist, Kind.HIDDEN: self.hidden}
+        return list(shelves.get(kind, self.rated_at))
 
 
 Fact = tuple[str, str, float, float, float, float | None]
-"""A matched entry's kind, item id, rating, low, high and time."""
+"""A matched entry's kind, item id, rating, low, high and time: all that a command reads of it."""
 
 
-def history_of(facts: Iterable[Fact], scale: Scale) -> History:
+def history_of(facts: Iterable[Fact], doubtful: list[str], scale: Scale) -> History:
     """Sum up facts, oldest first: a newer rating wins, and a rated item leaves the other lists."""
-    ratings, times = {}, {}
-    marks: dict[str, dict[str, None]] = {kind: {} for kind in Kind}
+    ratings, convert = {}, cache(scale.convert)
+    times: dict[str, dict[str, float | None]] = {kind.value: {} for kind in Kind}
     for kind, item_id, rating, low, high, at in facts:
+        times[kind][item_id] = at
         if kind == "rated":
-            ratings[item_id], times[item_id] = scale.convert(rating, low, high), at
-        else:
-            marks[kind][item_id] = None
+            ratings[item_id] = convert(rating, low, high)
     seen, watchlist = (
-        [i for i in marks[k] if i not in ratings] for k in (Kind.SEEN, Kind.WATCHLIST)
+        {key: at for key, at in times[kind].items() if key not in ratings}
+        for kind in (Kind.SEEN, Kind.WATCHLIST)
     )
-    return History(ratings, times, seen, watchlist, list(marks[Kind.HIDDEN]))
+    return History(ratings, times[Kind.RATED], seen, watchlist, times[Kind.HIDDEN], doubtful)

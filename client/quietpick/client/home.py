@@ -16,7 +16,10 @@ class Home(NamedTuple):
     folder: Path
 
     @classmethod
-    def of(cls, library: str) -> "Home":
+    def of(cls, library: str | None) -> "Home":
+        """Return the folder of one of the user's libraries, by default the commands' own."""
+        if library is None:
+            library = os.environ.get("QUIETPICK_LIBRARY") or DEFAULT_LIBRARY
         if not re.fullmatch(r"\w[\w -]{0,63}", library):
             raise UserError("A library's name is up to 64 letters, digits, spaces, - or _.")
         root: str | Path | None = os.environ.get("QUIETPICK_HOME")
@@ -29,6 +32,10 @@ class Home(NamedTuple):
     def create(self) -> None:
         self.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
         self.folder.mkdir(0o700, exist_ok=True)
+
+    def neighbours(self) -> list[str]:
+        """Name the libraries in the same place, this one included."""
+        return sorted(path.parent.name for path in self.folder.parent.glob(f"*/{self.store.name}"))
 
     @property
     def release(self) -> Path:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from quietpick.client.home import Home
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import ChoiceNeeded
 from quietpick.shared.files import replacing
 
 
@@ -26,8 +26,9 @@ def load_source(home: Home, lenient: bool = False) -> Source:
     except (ValueError, TypeError):
         if lenient:
             return Source()
-        raise UserError(
-            f"{home.source} is damaged. Run `quietpick sync SOURCE --new-publisher`."
+        raise ChoiceNeeded(
+            f"{home.source} is damaged. Sync from your source again, and trust its keys anew.",
+            "new_publisher",
         ) from None
 
 

@@ -25,6 +25,10 @@ class ChoiceNeeded(UserError):
         return str(self.args[0])
 
 
+class NoRelease(UserError):
+    """The library has no release yet, or no source to get one from."""
+
+
 class ReleaseError(UserError):
     """A release is damaged, invalid or too new."""
 

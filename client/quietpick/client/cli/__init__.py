@@ -7,21 +7,24 @@ from typing import Annotated
 
 import typer
 
+from quietpick.shared.errors import UserError
 from quietpick.shared.terminal.program import run
 
 _PANELS = {
-    "Get started": {"sync": "sync", "import": "bring", "quiz": "rate", "status": "status"},
-    "Ask": {"recommend": "ask", "similar": "ask", "predict": "ask", "why": "why", "search": "ask"},
-    "Keep": {
-        "rate": "rate",
-        "rank": "rate",
-        "ratings": "keep",
-        "seen": "keep",
-        "watchlist": "keep",
-        "hide": "keep",
-        "review": "review",
-        "forget": "forget",
-        "export": "bring",
+    "Get started": {
+        "sync": "sync_command",
+        "import": "import_command",
+        "quiz": "rate_commands",
+        "status": "status_command",
+    },
+    "Picks": {
+        **dict.fromkeys(("recommend", "similar", "predict", "search"), "picks_commands"),
+        "why": "why_command",
+    },
+    "Your library": {
+        **dict.fromkeys(("rate", "rank"), "rate_commands"),
+        **dict.fromkeys(("ratings", "seen", "watchlist", "hide"), "shelf_commands"),
+        **{name: f"{name}_command" for name in ("review", "forget", "export")},
     },
 }
 
@@ -63,7 +66,13 @@ def make_app(only: str = "") -> typer.Typer:
     return app
 
 
+def _advise(error: UserError) -> str:
+    from quietpick.client.cli.advice import advise
+
+    return advise(error)
+
+
 def main() -> None:
     os.umask(0o077)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we need no threads, and they start slowly
-    run(lambda: make_app("".join(sys.argv[1:2]))(prog_name="quietpick"))
+    run(lambda: make_app("".join(sys.argv[1:2]))(prog_name="quietpick"), _advise)

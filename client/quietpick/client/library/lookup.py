@@ -1,23 +1,24 @@
-"""Finding the item that someone typed at the command line."""
+"""Finding the item that someone typed."""
 
 import re
 
+from quietpick.client.errors import AmbiguousTitle, UnknownTitle
+from quietpick.client.library.installed import Installed
 from quietpick.shared.errors import UserError
-from quietpick.shared.release.catalogue import Catalogue
-from quietpick.shared.terminal.program import printable
-from quietpick.shared.titles.matching import Grade, Match, Matcher
-from quietpick.shared.titles.reference import Reference, dated
+from quietpick.shared.release.catalogue import Item
+from quietpick.shared.titles.matching import Grade, Match
+from quietpick.shared.titles.reference import Reference
 from quietpick.shared.titles.spelling import split_year
 
 MAX_TYPED = 1000
-_SHOWN = 10
+_SUGGESTIONS = 5
 
 
 def readings(text: str) -> list[Reference]:
     """Return what the text may mean, the most literal first."""
-    if len(text) > MAX_TYPED:
-        raise UserError(f"A title has at most {MAX_TYPED:,} characters. Type less of it.")
-    text = " ".join(text.split())
+    if not isinstance(text, str) or len(text) > MAX_TYPED:
+        raise UserError(f"A title is text of at most {MAX_TYPED:,} characters. Type less of it.")
+    text = " ".join(text.encode(errors="replace").decode().split())
     title, year = split_year(text)
     options = [Reference(title, year)]
     if bare := re.fullmatch(r"(.+?),? ((?:18|19|20)\d\d)", text):
@@ -26,56 +27,42 @@ def readings(text: str) -> list[Reference]:
     return [*options, Reference(name, authors=author, medium="book")] if by else options
 
 
-def match_typed(matcher: Matcher, text: str) -> Match:
-    """Match typed text. A year that is one off is only a suggestion here: the user can say."""
-    matches = matcher.match(readings(text), exact=True)
-    return next((match for match in matches if match.rows), Match(Grade.NONE))
+def match_typed(installed: Installed, text: str) -> Match:
+    """Return the first reading that fits exactly, or else the first that suggests anything."""
+    matches = [match for match in installed.matcher.match(readings(text)) if match.rows]
+    fitting = [match for match in matches if match.grade in (Grade.SURE, Grade.AMBIGUOUS)]
+    return next(iter(fitting or matches), Match(Grade.NONE))
 
 
-def find_title(matcher: Matcher, text: str) -> int:
-    match = match_typed(matcher, text)
-    if match.row is not None:
-        return match.row
-    if match.rows:
-        raise UserError(
-            f"{text!r} fits {len(match.rows)} items. Add the year, or use --id:\n"
-            + candidates(matcher.catalogue, list(match.rows))
+def find(installed: Installed, text: str) -> Item:
+    """A year that is one off is only a suggestion here, since the user can say."""
+    match, item = match_typed(installed, text), installed.catalogue.item
+    if match.grade is Grade.SURE:
+        return item(match.rows[0])
+    if match.grade is Grade.AMBIGUOUS and len(match.rows) > 1:
+        raise AmbiguousTitle(
+            f"{text!r} fits {len(match.rows)} items. Say which.", text, list(map(item, match.rows))
         )
-    near = matcher.names.resembling(readings(text)[-1].title, 5)
-    advice = f"Did you mean one of these?\n{candidates(matcher.catalogue, near)}"
-    raise UserError(f"No item is called {text!r}. {advice if near else 'Try `quietpick search`.'}")
+    near = [
+        *match.rows,
+        *installed.matcher.names.resembling(readings(text)[-1].title, _SUGGESTIONS),
+    ]
+    suggested = list(map(item, list(dict.fromkeys(near))[:_SUGGESTIONS]))
+    raise UnknownTitle(f"No item is called {text!r}.", text, suggested, unlisted(text) is not None)
 
 
-def find_id(catalogue: Catalogue, item_id: str) -> int:
-    if item_id not in catalogue.rows:
-        raise UserError(f"No item has the id {item_id!r}. Find ids with `quietpick search`.")
-    return catalogue.rows[item_id]
+def unlisted(text: str) -> Reference | None:
+    """Return a title that is named fully enough to be found in a later release, if it is."""
+    options = readings(text)
+    # With a year in brackets, "by" is part of the title: Stand by Me (1986).
+    return next((it for it in options if it.year or it.authors), None)
 
 
-def search(matcher: Matcher, text: str, most: int) -> list[int]:
-    """Return the rows that hold the text's words, or else those that resemble it."""
+def search(installed: Installed, text: str, most: int) -> list[Item]:
+    """Return the items that hold the text's words, or else those that resemble it."""
+    names, catalogue = installed.matcher.names, installed.catalogue
     for reading in readings(text):
-        rows = matcher.names.containing(f"{reading.title} {reading.authors}")
-        if rows := [row for row in rows if reading.year in (None, matcher.catalogue.year(row))]:
-            return rows[:most]
-    return matcher.names.resembling(readings(text)[-1].title, most)
-
-
-def describe(catalogue: Catalogue, row: int) -> str:
-    """Name an item fully enough to tell it from its namesakes."""
-    item = catalogue.item(row)
-    by = f" by {item.authors[0]}" if item.authors else ""
-    return printable(dated(item.title, item.year) + by)
-
-
-def candidates(catalogue: Catalogue, rows: list[int]) -> str:
-    lines = []
-    for row in rows[:_SHOWN]:
-        item = catalogue.item(row)
-        facts = ", ".join(
-            [*item.aliases[:1], *item.genres[:3], *([f"tt{item.imdb:0>7}"] * bool(item.imdb))]
-        )
-        lines.append(
-            printable(f"  --id {item.item_id:<8} {describe(catalogue, row)}  {facts}").rstrip()
-        )
-    return "\n".join(lines + [f"  and {len(rows) - _SHOWN} more"] * (len(rows) > _SHOWN))
+        rows = names.containing(f"{reading.title} {reading.authors}")
+        if rows := [row for row in rows if reading.year in (None, catalogue.year(row))]:
+            return list(map(catalogue.item, rows[:most]))
+    return list(map(catalogue.item, names.resembling(readings(text)[-1].title, most)))

@@ -1,94 +1,193 @@
-"""Bringing entries from files into a library, and settling those that did not match."""
+"""Bringing the entries of files into a library, as one batch that can be undone."""
 
 import time
-from collections import defaultdict
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import islice
 
-from quietpick.client.entries import Entry, History, State, history_of
-from quietpick.client.library.library import Library
+from quietpick.client.entries import Entry, Kind, State
+from quietpick.client.errors import NothingStored
+from quietpick.client.formats import Export, with_scale
+from quietpick.client.library.session import Session
 from quietpick.client.library.settling import settle
-from quietpick.client.library.store import open_store
-from quietpick.shared.errors import UserError
-from quietpick.shared.titles.reference import Reference
+from quietpick.client.results import Doubt, FileReport, ImportReport, Undone
+from quietpick.shared.release.model import Scale
+
+_DECIDED = (State.CHOSEN, State.IGNORED)
 
 
-class Outcome(NamedTuple):
-    """The files' entries as matched, how many were new, and the history before and after."""
+def merge(
+    session: Session,
+    exports: list[Export],
+    replace: bool,
+    dry_run: bool,
+    progress: Callable[[str, float], None],
+) -> ImportReport:
+    """Add what the library lacks, and remove what the files take the place of."""
+    store, now = session.store, int(time.time())
+    with session.in_step():
+        before, stored = session.history(), list(store.entries(removed=None))
+        assumed = [export.needs_scale for export in exports]
+        exports = [_scaled(export, stored, session.installed.scale) for export in exports]
+        progress("Matching", 0.3)
+        exports = _matched(session, exports, stored)
+        entries = [entry for export in exports for entry in export.entries]
 
-    entries: list[Entry]
-    added: int
-    before: History
-    after: History
-
-
-def merge(library: Library, entries: list[Entry], dry_run: bool = False) -> Outcome:
-    """Add what the library lacks, as one batch that can be undone."""
-    store, now = library.store, int(time.time())
-    with library.in_step():
-        before, stored = history_of(store.facts(), library.scale), store.entries()
-        # A title that was matched before, or that the user corrected, keeps that answer.
-        answers = {e.reference: e for e in stored if e.state is not State.MISSING}
-        entries = settle(library.matcher, [_answered(e, answers.get(e.reference)) for e in entries])
-        latest: dict[object, list[Entry]] = defaultdict(list)
-        for entry in sorted(stored, key=lambda entry: entry.batch or 0):
-            same = latest[_occasion(entry)]
-            same[:] = [*(e for e in same if e.batch == entry.batch), entry]
-        known = {_content(entry) for same in latest.values() for entry in same}
-        # If a file changes any rating of an occasion, all of that occasion's rows come in again.
-        changed = {_occasion(e) for e in entries if _content(e) not in known}
-        new = {(_content(e), e.stored): e for e in entries if _occasion(e) in changed}
+        progress("Storing", 0.7)
+        answered = _answered_by_backup(stored, entries)
+        new = _new([answered.get(e.number, e) for e in stored], entries)
+        outdated, gone = _outdated(stored, exports, entries)
+        leaving = {e.number: e for e in (*outdated, *(gone if replace else ()))}
+        added = [*(e._replace(number=None) for n, e in answered.items() if n not in leaving), *new]
         batch = store.last_batch() + 1
-        store.save(e._replace(batch=batch, stored=e.stored or now) for e in new.values())
-        outcome = Outcome(entries, len(new), before, history_of(store.facts(), library.scale))
+        store.save(
+            e._replace(removed=batch) for e in stored if e.number in leaving or e.number in answered
+        )
+        store.save(e._replace(batch=batch, stored=e.stored or now) for e in added)
+        after = session.history()
         if dry_run:
             store.roll_back()
-    return outcome
+
+    titles = list(map(session.row, {entry.reference: entry for entry in entries}.values()))
+    return ImportReport(
+        list(map(_file_report, exports, assumed)),
+        len(entries),
+        len(titles),
+        len(added),
+        [row for row in titles if row.item_id],
+        {doubt: [row for row in titles if row.state is doubt] for doubt in Doubt},
+        {kind: len(set(after.marked(kind)) - set(before.marked(kind))) for kind in Kind},
+        sum(after.ratings.get(key, rating) != rating for key, rating in before.ratings.items()),
+        list(map(session.row, {_title(entry): entry for entry in gone}.values())),
+        replace,
+        dry_run,
+    )
 
 
-def _occasion(entry: Entry) -> object:
+def undo(session: Session) -> Undone:
+    store = session.store
+    with store.transaction():
+        if not (batch := store.last_batch()):
+            raise NothingStored("There is no import to undo.")
+        added, removed = list(store.entries(batch=batch)), list(store.entries(removed=batch))
+        store.delete(added)
+        store.save(entry._replace(removed=None) for entry in removed)
+    store.scrub()
+    return Undone(len(added), len(removed))
+
+
+def _file_report(it: Export, assumed: bool) -> FileReport:
+    return FileReport(
+        it.name,
+        it.format,
+        len(it.entries),
+        it.columns,
+        it.passed_over,
+        it.scale,
+        assumed,
+        it.files_passed_over,
+        it.notes,
+    )
+
+
+def _scaled(export: Export, stored: list[Entry], usual: Scale) -> Export:
+    """Give a file with no scale the one that its rows had last time, or else the release's."""
+    if not export.needs_scale:
+        return export
+    rated = {(e.source, e.reference, e.rating) for e in export.entries if e.rating is not None}
+    earlier = {
+        (e.source, e.reference, e.rating): Scale(e.low, e.high)
+        for e in stored
+        if e.low is not None and e.high is not None
+    }
+    for scale, count in Counter(earlier[key] for key in rated if key in earlier).most_common(1):
+        if 2 * count > len(rated) and (scale.low, scale.high) != (usual.low, usual.high):
+            return with_scale(export, scale, sure=True)
+    return with_scale(export, usual, sure=False)
+
+
+def _matched(session: Session, exports: list[Export], stored: list[Entry]) -> list[Export]:
+    """A title that was matched before, or that the user corrected, keeps that answer."""
+    answers = {e.reference: e for e in stored if e.state is not State.MISSING}
+    entries = [
+        entry if entry.state in _DECIDED else _with_answer(entry, answers.get(entry.reference))
+        for export in exports
+        for entry in export.entries
+    ]
+    settled = iter(settle(session.installed.matcher, entries))
+    return [it._replace(entries=list(islice(settled, len(it.entries)))) for it in exports]
+
+
+def _with_answer(entry: Entry, answer: Entry | None) -> Entry:
+    if answer is None:
+        return entry
+    return entry._replace(
+        state=answer.state, anchor=answer.anchor, item_id=answer.item_id, candidates=()
+    )
+
+
+def _answered_by_backup(stored: list[Entry], entries: list[Entry]) -> dict[int | None, Entry]:
+    """Return, by number, the stored rows that a backup has the user's answer for."""
+    answers = {e.reference: e for e in entries if e.state in _DECIDED}
+    return {
+        e.number: _with_answer(e, answers[e.reference])
+        for e in stored
+        if e.reference in answers and e.state not in _DECIDED
+    }
+
+
+def _title(entry: Entry) -> Hashable:
+    """What stays the same from one export to the next, though ids and dates may not."""
+    own = entry.reference
+    return entry.item_id or ((own.title, own.year, own.authors) if own.title else own)
+
+
+def _occasion(entry: Entry) -> Hashable:
     return entry.kind, entry.reference, entry.at
 
 
-def _content(entry: Entry) -> object:
-    return entry[:6]
+def _content(entry: Entry) -> Hashable:
+    return _occasion(entry), entry.rating, entry.low, entry.high
 
 
-def _answered(entry: Entry, answer: Entry | None) -> Entry:
-    if answer is None or entry.state in (State.CHOSEN, State.IGNORED):
-        return entry
-    return entry._replace(state=answer.state, anchor=answer.anchor)
+def _new(stored: list[Entry], entries: list[Entry]) -> list[Entry]:
+    """If a file changes any rating of an occasion, all of that occasion's rows come in again."""
+    latest: dict[Hashable, list[Entry]] = defaultdict(list)
+    for entry in sorted(stored, key=lambda entry: entry.batch or 0):
+        same = latest[_occasion(entry)]
+        same[:] = [*(e for e in same if e.batch == entry.batch), entry]
+    known = {_content(entry) for same in latest.values() for entry in same}
+    changed = {_occasion(e) for e in entries if _content(e) not in known}
+    return list({(_content(e), e.stored): e for e in entries if _occasion(e) in changed}.values())
 
 
-def undo(library: Library) -> int:
-    """Remove the latest import. Return how many entries it held."""
-    with library.store.transaction():
-        entries = library.store.entries(batch=library.store.last_batch())
-        if not entries:
-            raise UserError("There is no import to undo.")
-        library.store.delete(entries)
-    library.store.scrub()
-    return len(entries)
+def _outdated(
+    stored: list[Entry], exports: list[Export], entries: list[Entry]
+) -> tuple[list[Entry], list[Entry]]:
+    """Return the stored rows that a later export of their account overrules, and those it lacks."""
+    outdated, gone = [], []
+    had = {_title(e) for e in entries if e.kind in (Kind.RATED, Kind.SEEN)} if stored else set()
+    for source in {export.source for export in exports if export.complete}:
+        earlier = [e for e in stored if e.source == source]
+        files = [export for export in exports if export.source == source]
+        rows = [entry for export in files for entry in export.entries]
+        complete = frozenset().union(*(export.complete for export in files))
+        listed = {(e.kind, _title(e)) for e in rows} if earlier else set()
+        contents = set(map(_content, rows)) if earlier else set()
+        for entry in _of_media(earlier, rows):
+            title = _title(entry)
+            if (entry.kind, title) in listed:
+                # Where a date is the rating's own, the dates settle which rating is the newer.
+                if not files[0].rating_dates and _content(entry) not in contents:
+                    outdated.append(entry)
+            elif entry.kind is Kind.WATCHLIST and title in had:
+                outdated.append(entry)
+            elif entry.kind in complete and not (entry.kind is Kind.SEEN and title in had):
+                gone.append(entry)
+    return outdated, gone
 
 
-def choose(library: Library, reference: Reference, row: int | None) -> None:
-    """Say which item a title means, now and in later imports. None means none of them."""
-    anchor = None if row is None else library.matcher.anchors([row])[row]
-    state, item_id = (State.CHOSEN, anchor.item_id) if anchor else (State.IGNORED, None)
-    with library.in_step():
-        same = (entry for entry in library.store.entries() if entry.reference == reference)
-        library.store.save(e._replace(state=state, item_id=item_id, anchor=anchor) for e in same)
-
-
-def borrow(library: Library, entries: list[Entry]) -> tuple[History, list[str], int]:
-    """Read someone else's entries into memory alone.
-
-    Also return the items that their ambiguous rows may mean, and how many titles had no match.
-    """
-    with open_store(None) as store:
-        outcome = merge(Library(library.release, store), entries)
-    doubtful = [
-        e.reference for e in outcome.entries if e.state is State.AMBIGUOUS and e.kind != "watchlist"
-    ]
-    ids = library.catalogue.columns["item_id"]
-    maybe = [ids[row] for match in library.matcher.match(doubtful) for row in match.rows]
-    return outcome.after, maybe, len({e.reference for e in outcome.entries if not e.item_id})
+def _of_media(earlier: Iterable[Entry], rows: list[Entry]) -> Iterator[Entry]:
+    """A service may export films and series apart, and a list of one says nothing of the other."""
+    media = {row.reference.medium for row in rows}
+    return (entry for entry in earlier if not media or entry.reference.medium in media)

@@ -1,39 +1,89 @@
-"""Giving entries their items in one catalogue."""
+"""Giving entries their items in one catalogue. An entry that had an item keeps it, or waits."""
 
 from collections.abc import Sequence
 
-from quietpick.client.entries import Entry, State
-from quietpick.shared.titles.matching import Grade, Matcher
+from quietpick.client.entries import BY_HAND, Entry, State
+from quietpick.shared.titles.matching import Grade, Match, Matcher
+from quietpick.shared.titles.reference import Reference
+
+MOST_CANDIDATES = 20
 
 _STATES = {
     Grade.SURE: State.MATCHED,
     Grade.YEAR_OFF: State.REVIEW,
     Grade.AMBIGUOUS: State.AMBIGUOUS,
+    Grade.LIKELY: State.LIKELY,
     Grade.NONE: State.MISSING,
 }
 
 
 def settle(matcher: Matcher, entries: Sequence[Entry]) -> list[Entry]:
-    """Return the entries, matched to this catalogue. One that had an item keeps it or waits."""
-    held = (State.MATCHED, State.CHOSEN)
-    anchors = list({e.anchor: None for e in entries if e.anchor and e.state in held})
+    """Return the entries, matched to this catalogue."""
+    anchors = list({e.anchor: None for e in entries if e.anchor and _is_held(e)})
     kept = dict(zip(anchors, matcher.match(anchors, exact=True), strict=True))
     loose = list(
-        {e.reference: None for e in entries if e.anchor not in kept or e.state not in held}
+        {_sought(e): None for e in entries if not _is_held(e) and e.state is not State.IGNORED}
     )
     fresh = dict(zip(loose, matcher.match(loose), strict=True))
-    ids = matcher.catalogue.columns["item_id"]
-    described = matcher.anchors(m.row for m in fresh.values() if m.row is not None)
-    settled = []
-    for entry in entries:
-        if entry.anchor and entry.state in held:
-            row = kept[entry.anchor].row
-            entry = entry._replace(item_id=None if row is None else ids[row])
-        elif entry.state is not State.IGNORED:
-            match = fresh[entry.reference]
-            anchor = None if match.row is None else described[match.row]
-            entry = entry._replace(
-                state=_STATES[match.grade], item_id=anchor and anchor.item_id, anchor=anchor
+    needed = [*fresh.values(), *(match for anchor, match in kept.items() if _is_bare(anchor))]
+    described = matcher.anchors({0, *(match.row for match in needed if match.row is not None)})
+    ids, medium = matcher.catalogue.columns["item_id"], described[0].medium
+
+    def follow(entry: Entry, anchor: Reference) -> Entry:
+        row = kept[anchor].row
+        if _is_bare(anchor):
+            # An id means something in one kind of catalogue only, so it learns what it can here.
+            anchor = (
+                anchor._replace(medium=anchor.medium or medium) if row is None else described[row]
             )
-        settled.append(entry)
-    return settled
+        return entry._replace(
+            item_id=None if row is None else ids[row], anchor=anchor, candidates=()
+        )
+
+    def find(entry: Entry, sought: Reference) -> Entry:
+        match = fresh[sought]
+        state = _state(entry, match)
+        if match.row is not None and state in (State.MATCHED, State.REVIEW):
+            anchor = described[match.row]
+            return entry._replace(state=state, item_id=anchor.item_id, anchor=anchor, candidates=())
+        candidates = tuple(ids[row] for row in match.rows[:MOST_CANDIDATES])
+        hint = sought._replace(medium=sought.medium or medium) if _is_bare(sought) else None
+        return entry._replace(state=state, item_id=None, anchor=hint, candidates=candidates)
+
+    return [
+        follow(entry, entry.anchor)
+        if entry.anchor and _is_held(entry)
+        else entry._replace(item_id=None, candidates=())
+        if entry.state is State.IGNORED
+        else find(entry, _sought(entry))
+        for entry in entries
+    ]
+
+
+def _is_held(entry: Entry) -> bool:
+    return entry.anchor is not None and entry.state in (State.MATCHED, State.CHOSEN)
+
+
+def _is_bare(reference: Reference) -> bool:
+    """Say whether a release's own id is all that names the item."""
+    untitled = reference.title in ("", reference.item_id)
+    return bool(reference.item_id) and untitled and not _has_outside_id(reference)
+
+
+def _has_outside_id(reference: Reference) -> bool:
+    return any((reference.imdb, reference.tmdb, reference.goodreads, reference.isbn))
+
+
+def _sought(entry: Entry) -> Reference:
+    """The anchor of a bare id that was not found says what kind of catalogue lacked it."""
+    return entry.anchor if entry.anchor and _is_bare(entry.reference) else entry.reference
+
+
+def _state(entry: Entry, match: Match) -> State:
+    # A namesake that leaves the catalogue is no less likely to be the one that was meant.
+    by_id = match.grade is Grade.SURE and _has_outside_id(entry.reference)
+    if entry.state is State.AMBIGUOUS and not by_id:
+        return State.AMBIGUOUS
+    if match.grade is Grade.YEAR_OFF and entry.source == BY_HAND:
+        return State.LIKELY  # they were shown that item, and said that theirs is not listed
+    return _STATES[match.grade]

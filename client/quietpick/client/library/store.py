@@ -3,34 +3,30 @@
 import json
 import os
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from quietpick.client.entries import Entry, Fact, Kind, State
+from quietpick.client.library import migrations
 from quietpick.shared.errors import UserError
 from quietpick.shared.titles.reference import Reference
 
-FORMAT = 1
-_APPLICATION = 0x51504B31
 _WAIT_SECONDS = 60
-_SCHEMA = (
-    """CREATE TABLE entries (
-        kind TEXT NOT NULL, reference TEXT NOT NULL, rating REAL, low REAL, high REAL, at REAL,
-        source TEXT NOT NULL, state TEXT NOT NULL, item_id TEXT, anchor TEXT,
-        stored REAL NOT NULL, batch INTEGER, number INTEGER PRIMARY KEY)""",
-    "CREATE TABLE matched_against (digest TEXT NOT NULL)",
-    "INSERT INTO matched_against VALUES ('')",
-    f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {FORMAT}",
-)
+_COLUMNS = ", ".join(Entry._fields)
+_COUNTS = "removed IS NULL"
 _OLDEST_FIRST = "ORDER BY coalesce(at, stored), number"
+# Closing any handle on a file drops all of the process's locks on it, SQLite's too.
+_CREATING = threading.Lock()
 
 
 class Store:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    """One connection, for one thread. SQLite's locks keep threads and processes apart."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
+        self._db, self._path = connection, path
 
     @contextmanager
     def transaction(self, write: bool = True) -> Iterator[None]:
@@ -56,29 +52,43 @@ class Store:
 
     def facts(self) -> list[Fact]:
         columns = "kind, item_id, rating, low, high, at"
-        query = f"SELECT {columns} FROM entries WHERE item_id IS NOT NULL {_OLDEST_FIRST}"
-        return self._db.execute(query).fetchall()
+        query = f"SELECT {columns} FROM entries WHERE item_id IS NOT NULL AND {_COUNTS}"
+        return self._db.execute(f"{query} {_OLDEST_FIRST}").fetchall()
 
-    def entries(self, **equal: str | int | None) -> list[Entry]:
-        """Return the entries whose named columns have the given values, oldest first."""
-        test = " AND ".join(f"{column} IS ?" for column in equal) or "1"
-        rows = self._db.execute(
-            f"SELECT * FROM entries WHERE {test} {_OLDEST_FIRST}", [*equal.values()]
+    def doubtful(self) -> list[str]:
+        """Return the items that a row may mean which says that it was rated, seen or hidden."""
+        query = (
+            f"SELECT candidates FROM entries WHERE candidates NOT NULL AND kind != ? AND {_COUNTS}"
         )
-        return [_entry(*row) for row in rows]
+        cells = self._db.execute(query, (Kind.WATCHLIST,))
+        return [
+            key for keys in json.loads(f"[{','.join(cell for (cell,) in cells)}]") for key in keys
+        ]
+
+    def entries(self, **equal: str | int | None) -> Iterator[Entry]:
+        """Read the entries whose named columns have the given values, oldest first.
+
+        That includes the removed ones, unless `removed=None` is among the tests.
+        """
+        test = " AND ".join(f"{column} IS ?" for column in equal) or "1"
+        query = f"SELECT {_COLUMNS} FROM entries WHERE {test} {_OLDEST_FIRST}"
+        return map(_entry, self._db.execute(query, [*equal.values()]).fetchall())
 
     def waiting(self) -> int:
         """Count the distinct titles that have no item yet."""
         query = "SELECT count(DISTINCT reference) FROM entries WHERE item_id IS NULL AND state != ?"
-        return int(self._db.execute(query, (State.IGNORED,)).fetchone()[0])
+        return int(self._db.execute(f"{query} AND {_COUNTS}", (State.IGNORED,)).fetchone()[0])
 
     def last_batch(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(batch), 0) FROM entries").fetchone()[0])
+        query = "SELECT max(coalesce(max(batch), 0), coalesce(max(removed), 0)) FROM entries"
+        return int(self._db.execute(query).fetchone()[0])
 
     def save(self, entries: Iterable[Entry]) -> None:
         """Add entries, or replace those that have a number."""
-        rows = ((e.kind, _text(e.reference), *e[2:9], _text(e.anchor), *e[10:]) for e in entries)
-        self._db.executemany(f"REPLACE INTO entries VALUES ({', '.join('?' * 13)})", rows)
+        places = ", ".join("?" * len(Entry._fields))
+        self._db.executemany(
+            f"REPLACE INTO entries ({_COLUMNS}) VALUES ({places})", map(_row, entries)
+        )
 
     def delete(self, entries: Iterable[Entry]) -> None:
         self._db.executemany("DELETE FROM entries WHERE number = ?", [(e.number,) for e in entries])
@@ -89,46 +99,48 @@ class Store:
 
     def scrub(self) -> None:
         """Rewrite the file, so that not even its layout recalls what was deleted."""
+        if self._path:
+            migrations.delete_copies(self._path)
         self._db.execute("VACUUM")
 
 
-def _text(reference: Reference | None) -> str | None:
-    return reference and json.dumps(reference)
+def _row(entry: Entry) -> tuple[Any, ...]:
+    encoded: dict[str, Any] = {
+        "reference": json.dumps(entry.reference),
+        "anchor": entry.anchor and json.dumps(entry.anchor),
+        "candidates": json.dumps(entry.candidates) if entry.candidates else None,
+    }
+    return entry._replace(**encoded)
 
 
-def _entry(kind: str, reference: str, *rest: Any) -> Entry:
-    rating, low, high, at, source, state, item_id, anchor, *placing = rest
-    own, anchor = Reference(*json.loads(reference)), anchor and Reference(*json.loads(anchor))
-    return Entry(
-        Kind(kind), own, rating, low, high, at, source, State(state), item_id, anchor, *placing
+def _entry(row: tuple[Any, ...]) -> Entry:
+    raw = Entry._make(row)
+    stored: Any = raw  # its JSON is still text
+    return raw._replace(
+        kind=Kind(stored.kind),
+        reference=Reference(*json.loads(stored.reference)),
+        state=State(stored.state),
+        anchor=stored.anchor and Reference(*json.loads(stored.anchor)),
+        candidates=tuple(json.loads(stored.candidates)) if stored.candidates else (),
     )
 
 
 @contextmanager
 def open_store(path: Path | None) -> Iterator[Store]:
-    """Open or create a store. Without a path it lives in memory alone."""
-    if path and not path.exists():
-        os.close(os.open(path, os.O_CREAT, 0o600))
+    """Open, create or migrate a store. Without a path it lives in memory alone."""
+    with _CREATING:
+        if path and not path.exists():
+            os.close(os.open(path, os.O_CREAT, 0o600))
     try:
-        with closing(
-            sqlite3.connect(path or ":memory:", _WAIT_SECONDS, isolation_level=None)
-        ) as db:
+        connection = sqlite3.connect(
+            path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None
+        )
+        with closing(connection) as db:
             # The default rollback journal is deleted after each change; WAL would keep old rows.
             db.execute("PRAGMA secure_delete = ON")
             db.execute("PRAGMA temp_store = MEMORY")
-            store = Store(db)
-            if not db.execute("PRAGMA schema_version").fetchone()[0]:
-                with store.transaction():
-                    if not db.execute("PRAGMA schema_version").fetchone()[0]:
-                        for statement in _SCHEMA:
-                            db.execute(statement)
-            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-                raise UserError(
-                    f"{path} was written by a newer quietpick. Upgrade quietpick to open it."
-                )
-            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
-                raise sqlite3.DatabaseError("it is not a quietpick library")
-            yield store
+            migrations.bring_up_to_date(db, path)
+            yield Store(db, path)
     except sqlite3.OperationalError as error:
         raise UserError(
             f"Cannot use {path}: {error}. Nothing was changed. "

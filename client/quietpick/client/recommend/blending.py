@@ -5,35 +5,48 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from quietpick.client.recommend.rankings import Ranker, taken
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.file import Release
 from quietpick.shared.release.model import Floats, Layer, Rows
 from quietpick.shared.scoring.profile import Evidence, Order, Profile, Ranking
+from quietpick.shared.scoring.series import series_of
 from quietpick.shared.titles.names import words
 
 POOL = 200
 """A varied list is drawn from this many of the best picks."""
 
-_SERIES = re.compile(r"\(([^()]*?),? #")
+# Set by eye on lists for fans of one franchise, so that it keeps one or two places in ten.
+_FIRST_PLACE = 5.0  # merit is 1 / (this + the place), so the sixth is worth half of the first
+_NEIGHBOUR_DISCOUNT = 0.6
+_FRANCHISE_SHARE = 0.1
+
 _SEQUEL = re.compile(r"[:(]| - | and the |,? (?:part |vol\.? )?(?:\d{1,2}|[ivx]+)\b", re.I)
 
 
-def diversify(ranking: Ranking, release: Release, n: int) -> Ranking:
-    """Choose greedily; each pick discounts its close neighbours and the rest of its franchise."""
-    rows = ranking.rows
-    franchises = np.array([_franchise(release.catalogue.item(row)) for row in rows.tolist()])
-    merit = 1 / (np.arange(len(rows)) + 5.0)
-    tiers = np.array([evidence is not Evidence.PERSONAL for evidence in ranking.evidence], int)
-    tiers += release.model.unknown[rows]
-    chosen = []
-    for _ in range(min(n, len(rows))):
-        best = int(np.argmax(merit - tiers))
-        chosen.append(best)
-        merit *= 1 - 0.6 * closeness(release.model.affinity, rows[best])[rows] ** 2
-        merit[franchises == franchises[best]] *= 0.1
-        tiers[best] = 9
-    evidence = [ranking.evidence[at] for at in chosen]
-    return Ranking(rows[chosen], ranking.predicted[chosen], ranking.scores[chosen], evidence)
+def varied_ranker(rank: Ranker, release: Release) -> Ranker:
+    """Reorder the best `POOL` greedily: each pick discounts its neighbours and its franchise."""
+
+    def varied(count: int) -> Ranking:
+        ranking = rank(max(count, POOL))
+        rows = ranking.rows[:POOL]
+        franchises = np.array([_franchise(release.catalogue.item(row)) for row in rows.tolist()])
+        merit = 1 / (np.arange(len(rows)) + _FIRST_PLACE)
+        tiers = (ranking.scores[:POOL] <= 0).astype(float) + release.model.unknown[rows]
+        chosen = []
+        for _ in range(min(count, len(rows))):
+            best = int(np.argmax(merit - tiers))
+            chosen.append(best)
+            merit *= (
+                1 - _NEIGHBOUR_DISCOUNT * closeness(release.model.affinity, rows[best])[rows] ** 2
+            )
+            merit[franchises == franchises[best]] *= _FRANCHISE_SHARE
+            tiers[best] = np.inf
+        return taken(
+            ranking, np.array([*chosen, *range(POOL, min(count, len(ranking.rows)))], np.intp)
+        )
+
+    return varied
 
 
 def closeness(layer: Layer, row: int) -> Floats:
@@ -45,27 +58,36 @@ def closeness(layer: Layer, row: int) -> Floats:
 
 
 def _franchise(item: Item) -> str:
-    series = _SERIES.search(item.title)
-    return " ".join(words(series[1] if series else _SEQUEL.split(item.title)[0] or item.title)[:2])
+    volume = series_of(item)
+    return " ".join(
+        words(volume.series if volume else _SEQUEL.split(item.title)[0] or item.title)[:2]
+    )
 
 
-def rank_together(
-    profiles: list[Profile], n: int, allowed: NDArray[np.bool_], by: Order
-) -> Ranking:
+def group_ranker(profiles: list[Profile], allowed: NDArray[np.bool_] | None, by: Order) -> Ranker:
     """Favour what draws everyone, by the chance that its least keen member likes it.
 
-    An item that anyone has rated, or is predicted to put in the lower half of the scale, is out.
+    An item that anyone has had, or is predicted to put in the lower half of the scale, is out.
+    A group of one has that person's own order.
     """
-    model, free = profiles[0].model, allowed.copy()
+    if len(profiles) == 1:
+        return lambda count: profiles[0].rank(count, allowed, by)
+    model = profiles[0].model
+    free = np.ones(len(model.bias), bool) if allowed is None else allowed.copy()
     for profile in profiles:
-        free[profile.rows] = False
+        free[profile.had] = False
     rows: Rows = np.flatnonzero(free)
     predicted = np.min([profile.predict(rows) for profile in profiles], axis=0)
-    pulls = np.array([profile.affinity[rows].clip(0) * profile.trend(rows) for profile in profiles])
+    pulls = np.array([profile.appeal(rows) for profile in profiles])
     # Roots reward a little from everyone over a lot from one.
     shares = np.sqrt(pulls / pulls.max(axis=1, keepdims=True, initial=1e-12))
     scores = shares.mean(axis=0) ** 2 * profiles[0].chance(predicted)
     order = np.lexsort((-predicted, model.unknown[rows], -scores * (by is Order.SCORE)))
-    best = order[predicted[order] > model.scale.at(0.5)][:n]
-    evidence = [Evidence.PERSONAL if score > 0 else Evidence.WEAK for score in scores[best]]
-    return Ranking(rows[best], predicted[best], scores[best], evidence)
+    order = order[predicted[order] > model.scale.at(0.5)]
+
+    def rank(count: int) -> Ranking:
+        best = order[:count]
+        evidence = [Evidence.PERSONAL if score > 0 else Evidence.WEAK for score in scores[best]]
+        return Ranking(rows[best], predicted[best], scores[best], evidence)
+
+    return rank

@@ -1,97 +1,65 @@
-"""The Python API, which the commands also call. Nothing here stores anything or uses a network."""
+"""Picks from a release and a history. Nothing here stores anything or uses a network."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain, repeat
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
-from quietpick.client.recommend.filters import Filters
+from quietpick.client.errors import UnknownId
+from quietpick.client.recommend.picks import Explanation, Options, Pick, Reason, Term
+from quietpick.client.recommend.rankings import Ranker, taken
+from quietpick.client.recommend.request import (
+    Items,
+    Person,
+    Ratings,
+    Request,
+    Times,
+    check_count,
+    id_list,
+    profile_of,
+    rows_of,
+)
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.file import Release, read_release
 from quietpick.shared.release.model import Rows
-from quietpick.shared.scoring.profile import Formula, Order, Profile, Ranking
-
-Ratings = Mapping[str, float]
-Times = Mapping[str, float | None]
+from quietpick.shared.scoring.prediction import Formula
+from quietpick.shared.scoring.profile import Order, Profile, Ranking
+from quietpick.shared.scoring.rules import Rules
 
 _REASONS = 3
-_ORDERS, _FORMULAS = tuple(Order), tuple(Formula)
+_REASONS_EXPLAINED = 10
+_EXACT_PLACES = 200  # further down, `explain` gives the place by score, which the rules barely move
 
 
-class Reason(NamedTuple):
-    """A rated item, and what it adds to a pick's affinity."""
-
-    item_id: str
-    title: str
-    weight: float
-
-
-@dataclass
-class Pick:
-    """`predicted` is None if the release was built without ratings.
-
-    `evidence` is "personal", "weak" (ordered by predicted rating alone) or "not personal".
-    """
-
+class _Name(NamedTuple):
     item_id: str
     title: str
     year: int | None
-    predicted: float | None
-    score: float
-    evidence: str
-    because: list[Reason]
+    by: str
 
 
-class Term(NamedTuple):
-    """A rated neighbour, its weight, and its pull on a prediction."""
+class _List(NamedTuple):
+    """The `rows` to offer, and for each the item that `earned` its place: usually itself."""
 
-    item_id: str
-    title: str
-    rating: float
-    weight: float
-    pull: float
-
-
-class Explanation(NamedTuple):
-    """predicted = baseline + the pulls + clipped, and score = max(affinity, 0) * trend * chance.
-
-    `place` counts from 1 among the items allowed, and is None for one that is not among them.
-    """
-
-    item_id: str
-    title: str
-    year: int | None
-    predicted: float | None
-    baseline: float
-    terms: list[Term]
-    clipped: float
-    place: int | None
-    score: float
-    affinity: float
-    trend: float
-    chance: float
-    because: list[Reason]
+    rows: Rows
+    earned: Ranking
 
 
 class Recommender:
     """A release, ready to answer. Ratings map item ids to numbers on the release's scale.
 
-    Ratings of items that the release lacks are passed over: any history holds some.
+    Items that the release lacks are passed over in a history: any history holds some.
     """
 
     def __init__(self, release: Release) -> None:
         self.release = release
         self.scale = release.model.scale
-        self._catalogue = release.catalogue
-        ids, titles = (release.catalogue.columns[name] for name in ("item_id", "title"))
-        self._name = lru_cache(2**14)(
-            lambda row: (ids[row], titles[row], release.catalogue.year(row))
-        )
+        self.rules = Rules(release.catalogue)
+        self._name = lru_cache(2**14)(self._name_of)
         self._predicts = release.model.feedback == "ratings"
 
     @classmethod
@@ -107,21 +75,12 @@ class Recommender:
         n: int = 10,
         *,
         rated_at: Times | None = None,
-        filters: Filters | None = None,
-        diverse: bool = False,
-        formula: str = Formula.BASELINE,
-        order: str = Order.SCORE,
+        seen: Items = (),
+        watchlist: Items = (),
+        **options: Unpack[Options],
     ) -> list[Pick]:
-        """Return up to `n` unrated items, best first. `rated_at` holds Unix seconds."""
-        return self.recommend_together(
-            [ratings],
-            n,
-            rated_at=[rated_at],
-            filters=filters,
-            diverse=diverse,
-            formula=formula,
-            order=order,
-        )
+        """Return up to `n` items that are neither rated nor seen, best first."""
+        return self._recommend([Person(ratings, rated_at, seen, watchlist)], n, Request.of(options))
 
     def recommend_together(
         self,
@@ -129,47 +88,35 @@ class Recommender:
         n: int = 10,
         *,
         rated_at: Sequence[Times | None] | None = None,
-        filters: Filters | None = None,
-        diverse: bool = False,
-        formula: str = Formula.BASELINE,
-        order: str = Order.SCORE,
+        seen: Sequence[Items] | None = None,
+        watchlist: Sequence[Items] | None = None,
+        **options: Unpack[Options],
     ) -> list[Pick]:
         """Recommend for several people at once. `predicted` is the lowest of theirs."""
-        if n < 0 or not people or order not in _ORDERS:
+        count = len(people) if isinstance(people, Sequence) else 0
+        lists = (rated_at, seen, watchlist)
+        if not count or any(
+            it and (not isinstance(it, Sequence) or len(it) != count) for it in lists
+        ):
             raise UserError(
-                'Give someone\'s ratings, an n from 0 up, and order "score" or "predicted".'
+                "Give a list of at least one person's ratings. `rated_at`, `seen` and `watchlist` "
+                "are then lists with one entry for each person."
             )
-        times = rated_at or [None] * len(people)
-        profiles = [self.profile(*person, formula) for person in zip(people, times, strict=True)]
-        allowed = filters.allowed(self.release) if filters else None
-        if len(profiles) == 1 and not diverse:
-            return self._picks(profiles[0].rank(n, allowed, Order(order)), profiles)
-
-        from quietpick.client.recommend import blending
-
-        count = max(blending.POOL, 2 * n) if diverse else n
-        if len(profiles) == 1:
-            ranking = profiles[0].rank(count, allowed, Order(order))
-        else:
-            everything = Filters().allowed(self.release) if allowed is None else allowed
-            ranking = blending.rank_together(profiles, count, everything, Order(order))
-        return self._picks(
-            blending.diversify(ranking, self.release, n) if diverse else ranking, profiles
+        group = map(
+            Person,
+            people,
+            rated_at or [None] * count,
+            seen or [()] * count,
+            watchlist or [()] * count,
         )
+        return self._recommend(list(group), n, Request.of(options))
 
     def similar(
-        self,
-        item_ids: Iterable[str],
-        n: int = 10,
-        *,
-        filters: Filters | None = None,
-        diverse: bool = False,
+        self, item_ids: Iterable[str], n: int = 10, **options: Unpack[Options]
     ) -> list[Pick]:
-        """Recommend from a basket of items, as for someone who likes just those."""
-        basket = dict.fromkeys(item_ids, self.scale.like)
-        for item_id in basket:
-            self._row(item_id)
-        return self.recommend(basket, n, filters=filters, diverse=diverse)
+        """Recommend from a basket of items, as for someone who likes just those, in any year."""
+        basket = {self._name(self.row(key)).item_id: self.scale.like for key in id_list(item_ids)}
+        return self._recommend([Person(basket)], n, Request.of(options)._replace(all_time=True))
 
     def predict(
         self, ratings: Ratings, item_ids: Iterable[str], *, formula: str = Formula.BASELINE
@@ -178,9 +125,12 @@ class Recommender:
         if not self._predicts:
             raise UserError(
                 f"This release was built from {self.release.model.feedback}, not ratings, "
-                "so it predicts none. Use recommend instead."
+                "so it predicts none. Ask for picks instead."
             )
-        profile, rows = self.profile(ratings, None, formula), self._rows(item_ids)
+        profile, rows = (
+            self.profile(ratings, formula=formula),
+            rows_of(self.release.catalogue, item_ids),
+        )
         predicted = np.full(len(rows), profile.for_unknown_item())
         predicted[rows >= 0] = profile.predict(rows[rows >= 0])
         return list(predicted.tolist())
@@ -191,84 +141,161 @@ class Recommender:
         item_id: str,
         *,
         rated_at: Times | None = None,
-        filters: Filters | None = None,
-        formula: str = Formula.BASELINE,
+        seen: Items = (),
+        watchlist: Items = (),
+        **options: Unpack[Options],
     ) -> Explanation:
         """Return the terms behind one item's predicted rating and its place in the list."""
-        profile, row = self.profile(ratings, rated_at, formula), self._row(item_id)
-        rows, parts = np.array([row]), profile.terms(row)
-        terms = [
-            Term(key, title, ratings[key], weight, pull)
-            for (key, title, _), weight, pull in zip(
-                map(self._name, parts.rows.tolist()),
-                parts.weights.tolist(),
-                parts.pulls.tolist(),
-                strict=True,
-            )
-        ]
+        request, row = Request.of(options), self.row(item_id)
+        profile = profile_of(self.release, Person(ratings, rated_at, seen, watchlist), request)
+        rows, parts, name = np.array([row]), profile.terms(row), self._name(row)
+        neighbours = zip(
+            map(self._name, parts.rows.tolist()),
+            parts.weights.tolist(),
+            parts.pulls.tolist(),
+            strict=True,
+        )
         predicted = profile.predict(rows)
+        place, after = self._place(profile, row, request)
+        alone = profile.rank(1, np.arange(len(self.release.catalogue)) == row)
         return Explanation(
-            *self._name(row),
-            float(predicted[0]) if self._predicts else None,
-            parts.baseline,
-            terms,
-            round(float(predicted[0] - parts.baseline - parts.pulls.sum()), 12) + 0.0,
-            profile.place(row, (filters or Filters()).allowed(self.release)),
-            float(profile.scores(rows, predicted)[0]),
-            float(profile.affinity[row]),
-            float(profile.trend(rows)[0]),
-            float(profile.chance(predicted)[0]),
-            self._reasons(profile.reasons(rows, 10)[0]),
+            name.item_id,
+            name.title,
+            name.year,
+            predicted=float(predicted[0]) if self._predicts else None,
+            baseline=parts.baseline,
+            terms=[
+                Term(it.item_id, it.title, ratings[it.item_id], weight, pull)
+                for it, weight, pull in neighbours
+            ],
+            clipped=round(float(predicted[0] - parts.baseline - parts.pulls.sum()), 12) + 0.0,
+            place=place,
+            score=float(profile.scores(rows, predicted)[0]),
+            affinity=float(profile.affinity[row]),
+            trend=float(profile.trend(rows)[0]),
+            chance=float(profile.chance(predicted)[0]),
+            because=self._reasons([profile], rows, _REASONS_EXPLAINED)[0],
+            evidence="".join(alone.evidence),
+            after=after,
         )
 
     def profile(
-        self, ratings: Ratings, rated_at: Times | None = None, formula: str = Formula.BASELINE
+        self, ratings: Ratings, rated_at: Times | None = None, **options: Unpack[Options]
     ) -> Profile:
-        """Check ratings and prepare them for scoring. No error quotes a rating."""
-        if formula not in _FORMULAS:
-            raise UserError('The formula is "baseline" or "plain".')
-        rows = self._rows(ratings)
-        try:
-            values = np.fromiter(ratings.values(), float, len(rows))
-            times = np.array(list(map(rated_at.get, ratings)), float) if rated_at else None
-        except (TypeError, ValueError, OverflowError):
-            raise UserError("Each rating must be a number, and each time Unix seconds.") from None
-        if not ((values >= self.scale.low) & (values <= self.scale.high)).all():
-            raise UserError(f"A rating is off this release's scale. Convert them to {self.scale}.")
-        known = rows >= 0
-        if times is not None:
-            times = np.where(np.isfinite(times), times, np.nan)[known]
-        return Profile(self.release.model, rows[known], values[known], times, Formula(formula))
+        """Check ratings and prepare them for scoring."""
+        return profile_of(self.release, Person(ratings, rated_at), Request.of(options))
 
-    def _rows(self, item_ids: Iterable[str]) -> Rows:
-        ids = list(item_ids)
-        rows = np.fromiter(map(self._catalogue.rows.get, ids, repeat(-1)), np.intp, len(ids))
-        odd = [at for at in (rows < 0).nonzero()[0] if not isinstance(ids[at], str)]
-        if odd or isinstance(item_ids, str):
-            raise UserError('Item ids are strings, in a list or as keys: write "318", not 318.')
-        return rows
+    def row(self, item_id: str) -> int:
+        if not isinstance(item_id, str):
+            raise UnknownId('An item\'s id is a string: write "318", not 318.')
+        if item_id not in self.release.catalogue.rows:
+            raise UnknownId(f"No item has the id {item_id!r}.")
+        return self.release.catalogue.rows[item_id]
 
-    def _row(self, item_id: str) -> int:
-        if item_id not in self._catalogue.rows:
-            raise UserError("This release has no item with that id. Ids are strings; check it.")
-        return self._catalogue.rows[item_id]
-
-    def _reasons(self, votes: Iterable[tuple[int, float]]) -> list[Reason]:
-        return [Reason(*self._name(row)[:2], weight) for row, weight in votes]
-
-    def _picks(self, ranking: Ranking, profiles: list[Profile]) -> list[Pick]:
-        most = max(_REASONS // len(profiles), 1)
-        votes = zip(*(profile.reasons(ranking.rows, most) for profile in profiles), strict=True)
-        columns = (ranking.rows.tolist(), ranking.predicted.tolist(), ranking.scores.tolist())
-        return [
-            Pick(
-                *self._name(row),
-                predicted if self._predicts else None,
-                score,
-                evidence.value,
-                self._reasons(dict(chain(*each)).items()) if score else [],
+    def _recommend(self, people: list[Person], n: int, request: Request) -> list[Pick]:
+        check_count(n, "The number of picks")
+        profiles = [profile_of(self.release, person, request) for person in people]
+        most = len(self.release.catalogue)
+        rows, earned = self._list(profiles, min(n * request.page, most), request)
+        page = slice(min(n * (request.page - 1), most), None)
+        predicted = earned.predicted[page]
+        if rows is not earned.rows:
+            predicted = np.min([profile.predict(rows[page]) for profile in profiles], axis=0)
+        picks = []
+        for row, earner, rating, score, evidence, because in zip(
+            rows[page].tolist(),
+            earned.rows[page].tolist(),
+            predicted.tolist(),
+            earned.scores[page].tolist(),
+            earned.evidence[page],
+            self._reasons(profiles, earned.rows[page], max(_REASONS // len(profiles), 1)),
+            strict=True,
+        ):
+            key, title, year, by = self._name(row)
+            leads_to = "" if earner == row else self._name(earner).title
+            picks.append(
+                Pick(
+                    key,
+                    title,
+                    year,
+                    rating if self._predicts else None,
+                    score,
+                    evidence.value,
+                    because if score else [],
+                    by,
+                    leads_to,
+                )
             )
-            for row, predicted, score, evidence, each in zip(
-                *columns, ranking.evidence, votes, strict=True
-            )
-        ]
+        return picks
+
+    def _list(self, profiles: list[Profile], n: int, request: Request) -> _List:
+        filters = request.filters
+        allowed = filters.allowed(self.release) if filters else None
+        rank = self._ranker(profiles, allowed, request)
+        if not self._is_ruled(request):
+            ranking = rank(n)
+            return _List(ranking.rows, ranking)
+        rank, asked = cache(rank), [0]
+
+        def best(count: int) -> Rows:
+            asked.append(count)
+            return rank(count).rows
+
+        had = {row for profile in profiles for row in profile.had.tolist()}
+        places = self.rules.arrange(best, n, had, allowed, limited=not (filters and filters.by))
+        rows, earned_at = np.array(places, np.intp).reshape(-1, 2).T
+        earned = taken(rank(asked[-1]), earned_at)
+        return _List(earned.rows if (rows == earned.rows).all() else rows, earned)
+
+    def _is_ruled(self, request: Request) -> bool:
+        """Candidates that were named are only put in order."""
+        return self.rules.apply and not (request.filters and request.filters.only is not None)
+
+    def _ranker(
+        self, profiles: list[Profile], allowed: NDArray[np.bool_] | None, request: Request
+    ) -> Ranker:
+        """Return a function that gives the first so many items, before the list rules."""
+        order = Order(request.order)
+        if len(profiles) == 1 and not request.diverse:
+            return lambda count: profiles[0].rank(count, allowed, order)
+
+        from quietpick.client.recommend import blending
+
+        rank = blending.group_ranker(profiles, allowed, order)
+        return blending.varied_ranker(rank, self.release) if request.diverse else rank
+
+    def _place(self, profile: Profile, row: int, request: Request) -> tuple[int | None, str]:
+        """Return an item's place in the list, and the title that its series starts with instead."""
+        everything = np.ones(len(self.release.catalogue), bool)
+        allowed = request.filters.allowed(self.release) if request.filters else everything
+        place = profile.place(row, allowed)
+        if place is None or not self._is_ruled(request):
+            return place, ""
+        listed = self._list([profile], _EXACT_PLACES, request).rows.tolist()
+        if row in listed:
+            return listed.index(row) + 1, ""
+        offers = self.rules.series.offers(row, set(profile.had.tolist()))
+        if offers[:1] != [row]:
+            return None, self._name(offers[0]).title if offers else ""
+        return max(place, len(listed) + 1), ""
+
+    def _reasons(self, profiles: list[Profile], rows: Rows, most: int) -> list[list[Reason]]:
+        found: list[dict[int, Reason]] = [{} for _ in rows]
+        for profile in profiles:
+            for reasons, votes in zip(found, profile.reasons(rows, most), strict=True):
+                for row, weight in votes:
+                    name = self._name(row)
+                    reasons[row] = Reason(
+                        name.item_id, name.title, weight, profile.source(row).value
+                    )
+        return [list(reasons.values()) for reasons in found]
+
+    def _name_of(self, row: int) -> _Name:
+        catalogue = self.release.catalogue
+        columns, makers = (
+            catalogue.columns,
+            catalogue.values("authors", row) or catalogue.values("directors", row),
+        )
+        return _Name(
+            columns["item_id"][row], columns["title"][row], catalogue.year(row), "".join(makers[:1])
+        )

@@ -15,7 +15,7 @@ from quietpick.client.source import Source, load_source, save_source
 from quietpick.client.sync import trust
 from quietpick.client.sync.download import Report, download, install, is_installed
 from quietpick.client.sync.transport import SyncError, Transport, is_authentic, is_url
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import ChoiceNeeded, NoRelease, UserError
 from quietpick.shared.release.file import read_release
 from quietpick.shared.release.site import pin_of
 
@@ -38,9 +38,7 @@ def sync(home: Home, request: Request, report: Report, show: Callable[[str], Non
         known = load_source(home, lenient=request.new_publisher)
         place, pin = _parse(request.source) if request.source else (known.place, None)
         if not place:
-            raise UserError(
-                "There is no source yet. Give a URL, a folder or a .qpk file: quietpick sync SOURCE"
-            )
+            raise NoRelease("There is no source yet. Give a URL, a folder or a .qpk file.")
         mirrors = [_parse(m)[0] for m in request.mirrors] or (
             known.mirrors if place == known.place else []
         )
@@ -53,13 +51,16 @@ def sync(home: Home, request: Request, report: Report, show: Callable[[str], Non
         for candidate in (place, *mirrors):
             for _ in range(2):
                 try:
-                    return _from_site(home, transport, candidate, wanted, pin, report)
+                    afresh = request.new_publisher
+                    return _from_site(home, transport, candidate, wanted, pin, report, afresh)
                 except SyncError as error:
                     failure = error
                 if not isinstance(failure, trust.Damaged):
                     break
-            failures.append(str(failure))
-        raise UserError("\n".join([*failures, "Your ratings and your release are unchanged."]))
+            failures.append(failure)
+        message = "\n".join([*map(str, failures), "Your ratings and your release are unchanged."])
+        choice = next(filter(None, (failure.choice for failure in failures)), None)
+        raise ChoiceNeeded(message, choice) if choice else UserError(message)
 
 
 def _parse(source: str) -> tuple[str, str | None]:
@@ -90,7 +91,13 @@ def _from_file(home: Home, source: Source, pin: str | None) -> bool:
 
 
 def _from_site(
-    home: Home, transport: Transport, place: str, source: Source, pin: str | None, report: Report
+    home: Home,
+    transport: Transport,
+    place: str,
+    source: Source,
+    pin: str | None,
+    report: Report,
+    afresh: bool,
 ) -> bool:
     if not is_url(place) and not Path(place).exists():
         raise SyncError(
@@ -104,7 +111,8 @@ def _from_site(
                 "Use https, or add the publisher's pin: ADDRESS#root=SHA256"
             )
         source = source._replace(root=trust.find_root(metadata, pin).decode(errors="replace"))
-    offer = trust.current_offer(metadata, source.root.encode(), _trusted(home, source))
+    verify = trust.first_offer if afresh else trust.current_offer
+    offer = verify(metadata, source.root.encode(), _trusted(home, source))
     save_source(home, source)
     for other in set(home.folder.glob("trust-*")) - {_trusted(home, source)}:
         shutil.rmtree(other)

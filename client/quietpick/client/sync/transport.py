@@ -33,7 +33,11 @@ Chunks = Generator[tuple[int, bytes], None, None]
 
 
 class SyncError(UserError):
-    """A source failed. Another one may do better."""
+    """A source failed. Another one may do better, or so may a `choice` of the user's."""
+
+    def __init__(self, message: str, choice: str = "") -> None:
+        super().__init__(message)
+        self.choice = choice
 
 
 class Missing(SyncError):
@@ -138,8 +142,7 @@ class Transport:
                     deadline, received = time.monotonic() + self._timeout, 0
         except (queue.Empty, httpx.TimeoutException):
             raise SyncError(
-                f"{host} stalled or is too slow. What arrived is kept: sync again, "
-                "or raise --timeout."
+                f"{host} stalled or is too slow. What arrived is kept: sync again.", "timeout"
             ) from None
         except (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError):
             raise _Passing("cut the connection short") from None

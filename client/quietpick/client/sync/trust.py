@@ -1,6 +1,7 @@
 """Deciding whom to trust, and learning from TUF which release they offer."""
 
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
@@ -87,6 +88,29 @@ def knows(folder: Path, pin: str) -> bool:
     return any(site.pin_of(path.read_bytes()) == pin for path in folder.glob("root_history/*.json"))
 
 
+def first_offer(source: Metadatas, root: bytes, folder: Path) -> Offer:
+    """Verify a site as if it had never been seen, and only then forget what `folder` held.
+
+    A publisher who starts again from restored keys has the same first root, but not the later ones.
+    """
+    trial = folder.with_name("trust-trial")
+    shutil.rmtree(trial, ignore_errors=True)
+    offer = current_offer(source, root, trial)
+    shutil.rmtree(folder, ignore_errors=True)
+    trial.rename(folder)
+    return offer
+
+
+def _has_trusted_root(source: Metadatas, folder: Path) -> bool:
+    """Say whether a site holds the latest root that we trust, as its publisher's sites do."""
+    roots = {int(path.name.partition(".")[0]): path for path in folder.glob("root_history/*.json")}
+    try:
+        latest = max(roots, default=0)
+        return bool(latest) and source.get(site.root_name(latest)) == roots[latest].read_bytes()
+    except Missing:
+        return False
+
+
 def current_offer(source: Metadatas, root: bytes, folder: Path) -> Offer:
     """Verify the site from `root`. `folder` remembers what was seen, so nothing older passes."""
     place = source.place
@@ -117,9 +141,15 @@ def current_offer(source: Metadatas, root: bytes, folder: Path) -> Offer:
             "Sync again later, or from another mirror."
         ) from None
     except exceptions.UnsignedMetadataError:
+        if _has_trusted_root(source, folder):
+            raise Damaged(
+                f"{place} has your publisher's keys, but its release is not signed by them. "
+                "It is damaged, or half copied after a change of keys. Try again later."
+            ) from None
         raise Damaged(
             f"{place} is not signed by the publisher that you trust, or its metadata is damaged. "
-            "To change publisher, sync with their #root= pin, or add --new-publisher."
+            "To change publisher, sync with their #root= pin.",
+            "new_publisher",
         ) from None
     except (exceptions.RepositoryError, exceptions.DownloadError, DeserializationError):
         raise Damaged(f"The metadata of {place} is damaged. Sync again later.") from None

@@ -33,3 +33,13 @@ class About:
     credit: str = ""
     guarantee: Guarantee | None = None
     personal: bool = False
+
+    @property
+    def protection(self) -> str:
+        """Say in a line how well the contributors are hidden."""
+        if it := self.guarantee:
+            return (
+                "differential privacy for each contributor, with epsilon "
+                f"{it.epsilon:g} and delta {it.delta:g}"
+            )
+        return "noise that carries no guarantee" if self.protected else "none (public data)"

@@ -62,7 +62,10 @@ class Series:
     @cached_property
     def any(self) -> bool:
         columns = self._catalogue.columns
-        return columns["series"].filled or bool((columns["title"].data == ord("#")).any())
+        titles = columns["title"].data
+        marked = np.flatnonzero(titles == ord("#"))
+        rows = np.flatnonzero(titles == 0).searchsorted(marked).tolist() if len(marked) else []
+        return columns["series"].filled or any(map(self.volume, rows))
 
     def _volume(self, row: int) -> Volume | None:
         columns = self._catalogue.columns

@@ -3,10 +3,12 @@
 import atexit
 import gc
 import io
+import os
 import re
 import shlex
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from quietpick.shared.errors import ChoiceNeeded, UserError
 
@@ -33,18 +35,42 @@ def option_advice(error: UserError, options: Mapping[str, str] | None = None) ->
     return f"Add {' or '.join(given)}"
 
 
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed before we started
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(sys.stdout.buffer, io.RawIOBase):
+            # Unbuffered output takes a write that a full disk cut short for a whole one.
+            sys.stdout = open(sys.stdout.fileno(), "w", 1, sys.stdout.encoding, closefd=False)  # noqa: SIM115
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _flush() -> None:
+    """Fail now if the output cannot be written, and not once more as Python exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
 def run(command: Callable[[], object], advise: Callable[[UserError], str] = option_advice) -> None:
     """Run a program's commands, and turn any failure into a message and an exit code."""
     # Searching freshly imported libraries for garbage would take a fifth of a short command.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
-        command()
+        try:
+            command()
+        finally:
+            _flush()
     except UserError as error:
         say(f"Error: {error}\n{advise(error)}".rstrip())
+        sys.exit(1)
+    except BrokenPipeError:  # whoever was reading has seen enough
         sys.exit(1)
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""

@@ -1,6 +1,7 @@
 """Tables and progress bars that fit the terminal.
 
-rich could draw the tables, but importing it would add a fifth to every command's time.
+The table is written by hand because both libraries miss the commands' speed target, which leaves
+about 0.08 s for all of the work: 20,000 rows take tabulate 0.25 s, and rich 4.6 s.
 """
 
 import os
@@ -9,8 +10,11 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 
 from quietpick.shared.terminal.program import printable
+
+_NARROWEST = 12
 
 
 def print_table(
@@ -20,31 +24,49 @@ def print_table(
 
     On a terminal the widest column wraps. In a pipe each row is one line.
     """
-    room = _room()
-    right = [head.startswith(">") for head in heads]
-    table = [[head.lstrip(">") for head in heads], *([*map(printable, row)] for row in rows)]
-    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
-    while (excess := sum(widths) + 2 * (len(widths) - 1) - room) > 0 and max(widths) > 12:
+    room, right = _room(), [head.startswith(">") for head in heads]
+    table = [[head.lstrip(">") for head in heads], *rows]
+    columns = [_printable_column(column) for column in zip(*table, strict=True)]
+    widths = [max(map(_width, column)) for column in columns]
+    while (excess := sum(widths) + 2 * (len(widths) - 1) - room) > 0 and max(widths) > _NARROWEST:
         widths[widths.index(max(widths))] -= min(excess, max(max(widths) // 8, 1))
     indent = widths[0] + 2 if right[0] else 2
+    plain = "  ".join(
+        f"{{:{'<>'[side]}{width}}}" for side, width in zip(right, widths, strict=True)
+    )
+    whole = len(plain.format(*[""] * len(widths)))
     lines = []
-    for number, row in enumerate(table):
-        cells = [_wrap(cell, width) for cell, width in zip(row, widths, strict=True)]
-        for depth in range(max(map(len, cells))):
-            parts = (cell[depth] if depth < len(cell) else "" for cell in cells)
-            line = "  ".join(map(_pad, parts, widths, right)).rstrip()
-            lines.append(line if number else _styled(line, 1))
+    for number, row in enumerate(zip(*columns, strict=True)):
+        line = plain.format(*row)
+        own = (
+            [line.rstrip()]
+            if len(line) == whole and line.isascii()
+            else _fitted(row, widths, right)
+        )
+        lines += own if number else [_styled(line, 1) for line in own]
         if number and notes and notes[number - 1]:
             parts = (printable(part.strip()) for part in notes[number - 1].split("\n"))
-            wrapped = [line for part in parts for line in _wrap(part, max(room - indent, 12))]
+            wrapped = [
+                line for part in parts for line in _wrap(part, max(room - indent, _NARROWEST))
+            ]
             lines += [" " * indent + _styled(line, 2) for line in wrapped]
     print("\n".join(lines))
+
+
+def _printable_column(cells: Sequence[str]) -> Sequence[str]:
+    return cells if "".join(cells).isprintable() else list(map(printable, cells))
+
+
+def _fitted(row: Sequence[str], widths: list[int], right: list[bool]) -> list[str]:
+    """Lay out a row that has to wrap, or whose letters are not all one cell wide."""
+    depths = zip_longest(*map(_wrap, row, widths), fillvalue="")
+    return ["  ".join(map(_pad, parts, widths, right)).rstrip() for parts in depths]
 
 
 def print_fields(fields: Mapping[str, str]) -> None:
     """Print labelled values, leaving out the empty ones."""
     width = max(map(len, fields))
-    room = max(_room() - width - 2, 12)
+    room = max(_room() - width - 2, _NARROWEST)
     for name, value in fields.items():
         # A path or an address stays whole, so that it can be copied.
         lines = _wrap(printable(value), room) if " " in value else [printable(value)]
@@ -52,9 +74,9 @@ def print_fields(fields: Mapping[str, str]) -> None:
             print(_styled(f"{'' if depth else name:<{width}}", 1), line, sep="  ")
 
 
-def print_text(text: str) -> None:
+def print_text(text: str, indent: int = 0) -> None:
     """Print a paragraph, wrapped if it goes to a terminal."""
-    print("\n".join(_wrap(printable(text), _room())))
+    print("\n".join(" " * indent + line for line in _wrap(printable(text), _room() - indent)))
 
 
 def _room() -> int:

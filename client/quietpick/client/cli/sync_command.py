@@ -1,14 +1,14 @@
-"""The one command that uses the network. It opens the ratings only after that is over."""
+"""The one command that uses the network."""
 
 from typing import Annotated
 
 import typer
 
-from quietpick.client import render
-from quietpick.client.cli import common
-from quietpick.client.cli.common import Json, Name, counted
-from quietpick.client.cli.status import warn_if_old
-from quietpick.client.home import DEFAULT_LIBRARY, Home
+from quietpick.client import Library
+from quietpick.client.cli import output
+from quietpick.client.cli.options import Json, Name
+from quietpick.client.cli.status_command import warn_if_old
+from quietpick.client.wording import counted
 from quietpick.shared.terminal.program import say
 from quietpick.shared.terminal.render import progress
 
@@ -33,7 +33,7 @@ def sync_command(
         bool, typer.Option("--verbose", "-v", help="Print each request in full.")
     ] = False,
     as_json: Json = False,
-    name: Name = DEFAULT_LIBRARY,
+    name: Name = None,
 ) -> None:
     """Download and verify the latest release. The source is remembered.
 
@@ -42,16 +42,23 @@ def sync_command(
       quietpick sync films.qpk
       quietpick sync
     """
-    from quietpick.client.sync import Request, sync
-
-    request = Request(source, mirrors or (), new_publisher, timeout)
     with progress() as report:
-        new = sync(Home.of(name), request, report, say if verbose else lambda request: None)
-    with common.opened(name) as library, library.in_step() as gained:
-        items, waiting = len(library.catalogue), library.store.waiting()
+        new, release, gained, waiting = Library.open(name=name).sync(
+            source,
+            mirrors=mirrors or (),
+            new_publisher=new_publisher,
+            timeout=timeout,
+            progress=report,
+            show_request=say if verbose else lambda request: None,
+        )
     if as_json:
-        return render.print_json({"new": new, "items": items, "gained": gained, "waiting": waiting})
-    print(f"{'Installed a release' if new else 'Already up to date'}: {counted(items, 'item')}.")
+        return output.print_json(
+            {"new": new, "items": release.items, "gained": gained, "waiting": waiting}
+        )
+    print(
+        f"{'Installed a release' if new else 'Already up to date'}: "
+        f"{counted(release.items, 'item')}."
+    )
     if gained or (new and waiting):
         print(f"Matched {counted(gained, 'waiting title')}; {waiting:,} still waiting.")
-    warn_if_old(library.release)
+    warn_if_old(release)

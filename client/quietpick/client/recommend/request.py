@@ -1,0 +1,136 @@
+"""Checking a request for picks, and turning a person's history into a profile to score."""
+
+import math
+import time
+from collections.abc import Collection, Iterable, Mapping
+from itertools import repeat
+from numbers import Integral, Real
+from typing import NamedTuple
+
+import numpy as np
+
+from quietpick.client.recommend.filters import Filters
+from quietpick.client.recommend.picks import Options
+from quietpick.shared.errors import UserError
+from quietpick.shared.release.catalogue import Catalogue
+from quietpick.shared.release.file import Release
+from quietpick.shared.release.model import Floats, Rows
+from quietpick.shared.scoring.prediction import Formula
+from quietpick.shared.scoring.profile import Order, Profile
+from quietpick.shared.scoring.votes import NOTHING, Shelf
+
+Ratings = Mapping[str, float]
+Times = Mapping[str, float | None]
+Items = Collection[str] | Times
+"""Item ids, or a mapping of them to Unix seconds."""
+
+_ORDERS, _FORMULAS = tuple(Order), tuple(Formula)
+
+
+class Person(NamedTuple):
+    ratings: Ratings
+    rated_at: Times | None = None
+    seen: Items = ()
+    watchlist: Items = ()
+
+
+class Request(NamedTuple):
+    """Checked `Options`, with their defaults."""
+
+    page: int = 1
+    filters: Filters | None = None
+    novelty: float = 0.0
+    diverse: bool = False
+    now: float | None = None
+    all_time: bool = False
+    formula: str = Formula.BASELINE
+    order: str = Order.SCORE
+
+    @classmethod
+    def of(cls, options: Options) -> "Request":
+        it = cls(**options)
+        check_count(it.page, "A page", 1)
+        if it.order not in _ORDERS or it.formula not in _FORMULAS:
+            raise UserError(
+                'The order is "score" or "predicted", and the formula "baseline" or "plain".'
+            )
+        if not (isinstance(it.novelty, Real) and 0 <= it.novelty <= 1):
+            raise UserError("Novelty is a number from 0, for the best-known picks, to 1.")
+        if not isinstance(it.filters, Filters | None):
+            raise UserError("Give the filters as a quietpick.client.Filters.")
+        if it.now is None:
+            return it._replace(now=time.time())
+        if not (isinstance(it.now, Real) and math.isfinite(it.now)):
+            raise UserError("Give `now` in Unix seconds.")
+        return it
+
+
+def check_count(count: object, name: str, least: int = 0) -> None:
+    if not isinstance(count, Integral) or count < least:
+        raise UserError(f"{name} is a whole number from {least} up.")
+
+
+def id_list(item_ids: Iterable[str]) -> list[str]:
+    """Return ids as a list. One string is refused: it would be read as an id for each letter."""
+    if isinstance(item_ids, str) or not isinstance(item_ids, Iterable):
+        raise _not_ids()
+    return list(item_ids)
+
+
+def _not_ids() -> UserError:
+    return UserError('Item ids are strings, in a list or as keys: write ["318"], not 318 or "318".')
+
+
+def rows_of(catalogue: Catalogue, item_ids: Iterable[str]) -> Rows:
+    """Return each id's row, or -1 if the release lacks it."""
+    ids = id_list(item_ids)
+    try:
+        rows = np.fromiter(map(catalogue.rows.get, ids, repeat(-1)), np.intp, len(ids))
+    except TypeError:
+        raise _not_ids() from None
+    if not all(isinstance(ids[at], str) for at in (rows < 0).nonzero()[0]):
+        raise _not_ids()
+    return rows
+
+
+def profile_of(release: Release, person: Person, request: Request) -> Profile:
+    """Check a history and prepare it for scoring. No error quotes a rating."""
+    ratings, scale = person.ratings, release.model.scale
+    if not isinstance(ratings, Mapping):
+        raise UserError('Ratings map item ids to numbers, as in {"318": 4.5}.')
+    rows = rows_of(release.catalogue, ratings)
+    try:
+        values = np.fromiter(ratings.values(), float, len(rows))
+    except (TypeError, ValueError, OverflowError):
+        raise UserError("Each rating must be a number.") from None
+    if not ((values >= scale.low) & (values <= scale.high)).all():
+        raise UserError(f"A rating is off this release's scale. Convert them to {scale}.")
+    known = rows >= 0
+    return Profile(
+        release.model,
+        rows[known],
+        values[known],
+        _times(person.rated_at, ratings)[known] if person.rated_at else None,
+        Formula(request.formula),
+        seen=_shelf(release.catalogue, person.seen),
+        watchlist=_shelf(release.catalogue, person.watchlist),
+        now=request.now,
+        novelty=request.novelty,
+        all_time=request.all_time,
+    )
+
+
+def _times(times: Times, item_ids: Iterable[str]) -> Floats:
+    try:
+        seconds = np.array(list(map(times.get, item_ids)), float)
+    except (TypeError, ValueError, OverflowError, AttributeError):
+        raise UserError("Times map item ids to Unix seconds, or to None.") from None
+    return np.where(np.isfinite(seconds), seconds, np.nan)
+
+
+def _shelf(catalogue: Catalogue, items: Items | None) -> Shelf:
+    if items is None or not (ids := id_list(items)):
+        return NOTHING
+    rows, firsts = np.unique(rows_of(catalogue, ids), return_index=True)
+    times = _times(items, ids)[firsts][rows >= 0] if isinstance(items, Mapping) else None
+    return Shelf(rows[rows >= 0], times)

@@ -1,0 +1,183 @@
+"""What a `Library` returns. Picks and explanations are beside the `Recommender`."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from quietpick.client.entries import Entry, History, Kind
+from quietpick.shared.release.about import About
+from quietpick.shared.release.catalogue import Item
+from quietpick.shared.release.model import Scale
+
+
+class Rating(NamedTuple):
+    """A rating on the release's scale. `item_id` is None while the catalogue lacks the title."""
+
+    item_id: str | None
+    title: str
+    year: int | None
+    rating: float
+    at: float | None
+
+
+class Prediction(NamedTuple):
+    item_id: str
+    title: str
+    year: int | None
+    predicted: float
+
+
+class Marks(NamedTuple):
+    """All that the user has said of one item."""
+
+    rating: float | None
+    seen: bool
+    watchlist: bool
+    hidden: bool
+
+
+class Saved(NamedTuple):
+    """One item's entries at some moment, which `Library.restore` brings back."""
+
+    item_id: str
+    entries: list[Entry]
+    release: str
+
+
+class Doubt(StrEnum):
+    """Why an imported title needs a look, the most pressing first."""
+
+    AMBIGUOUS = "ambiguous"
+    LIKELY = "likely"
+    YEAR_OFF = "year off by one"
+    MISSING = "not in catalogue"
+
+
+class Row(NamedTuple):
+    """A stored title, as its source named it. `number` is None until it is stored.
+
+    `state` is a `Doubt`, or "matched", "chosen" or "ignored". `rating` is on the release's scale.
+    """
+
+    number: int | None
+    item_id: str | None
+    title: str
+    year: int | None
+    state: str
+    by: str
+    kind: Kind
+    rating: float | None
+
+
+class Question(NamedTuple):
+    """A row to review, and the items that it may mean, best first."""
+
+    row: Row
+    candidates: list[Item]
+
+
+class FileReport(NamedTuple):
+    """How one file was read. A scale is `assumed` if neither the file nor the user stated it."""
+
+    name: str
+    format: str
+    rows: int
+    columns: Mapping[str, str]
+    passed_over: Sequence[str]
+    scale: Scale | None
+    assumed: bool
+    files_passed_over: Sequence[str]
+    notes: Sequence[str]
+
+
+class ImportReport(NamedTuple):
+    """What an import did, or with `dry_run` would do.
+
+    `added` counts the rows that were new, `gained` the items that each kind gained and `changed`
+    the ratings that changed. `gone` are stored rows that a later export of the same account no
+    longer has; they stay unless `replaced`.
+    """
+
+    files: list[FileReport]
+    rows: int
+    titles: int
+    added: int
+    matched: list[Row]
+    doubts: dict[Doubt, list[Row]]
+    gained: dict[Kind, int]
+    changed: int
+    gone: list[Row]
+    replaced: bool
+    dry_run: bool
+
+
+class Undone(NamedTuple):
+    """How many rows an import had added, and how many it had taken the place of."""
+
+    removed: int
+    restored: int
+
+
+class Guest(NamedTuple):
+    """Someone else's history, in memory alone, and how many of their titles had no sure match."""
+
+    history: History
+    unmatched: int
+
+
+class ReleaseFacts(NamedTuple):
+    """`old` says that the publisher should have a newer one by now."""
+
+    about: About
+    items: int
+    scale: Scale
+    predicts: bool
+    age_days: int
+    old: bool
+
+
+class Synced(NamedTuple):
+    """`gained` counts the waiting titles that the release matched."""
+
+    new: bool
+    release: ReleaseFacts
+    gained: int
+    waiting: int
+
+
+class Status(NamedTuple):
+    """`libraries` names those beside this one, and this one. Addresses hold no password."""
+
+    library: str
+    libraries: list[str]
+    folder: Path
+    source: str | None
+    mirrors: list[str]
+    release: ReleaseFacts | None
+    counts: dict[Kind, int]
+    waiting: int
+    histogram: dict[str, int]
+
+
+class Group(NamedTuple):
+    """The user's ratings of one decade or genre: how many, their mean, and the crowd's for them."""
+
+    name: str
+    ratings: int
+    mine: float
+    crowd: float
+
+
+class Difference(NamedTuple):
+    rating: Rating
+    crowd: float
+
+
+class Taste(NamedTuple):
+    """`above` and `below` are the ratings that differ most from the crowd's, each way."""
+
+    decades: list[Group]
+    genres: list[Group]
+    above: list[Difference]
+    below: list[Difference]

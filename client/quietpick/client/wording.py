@@ -1,0 +1,114 @@
+"""Sentences that the commands and the page both say. None names an option or a command."""
+
+import time
+from collections.abc import Sequence
+
+from quietpick.client import Explanation, Pick, Reason
+from quietpick.client.entries import Kind
+from quietpick.client.results import FileReport, ImportReport, Row
+from quietpick.shared.release.catalogue import Item
+from quietpick.shared.titles.reference import dated
+
+_FILM_VERBS = {"rated": "you rated", "seen": "you watched", "watchlist": "you want to see"}
+_BOOK_VERBS = {"rated": "you rated", "seen": "you read", "watchlist": "you want to read"}
+_IN_A_SENTENCE = 3
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def day(seconds: float | None) -> str | None:
+    return None if seconds is None else time.strftime("%Y-%m-%d", time.gmtime(seconds))
+
+
+def maker(item: Item) -> str:
+    """Name the first author or director."""
+    return "".join((item.authors or item.directors)[:1])
+
+
+def full_name(it: Item | Row) -> str:
+    """Name an item or a row fully enough to tell it from its namesakes."""
+    by = maker(it) if isinstance(it, Item) else it.by
+    return dated(it.title, it.year) + (f" by {by}" if by else "")
+
+
+def because(reasons: Sequence[Reason], books: bool, verb: str = "") -> str:
+    """Say "you rated A; B, and you watched C". A `verb` stands for all of them."""
+    verbs, titles = _BOOK_VERBS if books else _FILM_VERBS, dict[str, list[str]]()
+    for it in reasons:
+        shared = f" ({it.shared})" if it.shared else ""
+        titles.setdefault(verb or verbs[it.source], []).append(it.title + shared)
+    return ", and ".join(f"{verb} {'; '.join(each)}" for verb, each in titles.items())
+
+
+def grounds(pick: Pick, books: bool, verb: str = "") -> str:
+    """Say in a line what a pick's place rests on."""
+    if pick.because:
+        line = f"{'' if verb else 'because '}{because(pick.because, books, verb)}"
+    elif pick.evidence == "weak":
+        line = "weak evidence: placed by its predicted rating alone"
+    elif pick.evidence == "not personal":
+        line = f"not personal: {'liked lately' if pick.score else 'well liked'} by others"
+    else:
+        line = "in keeping with your history as a whole"
+    if pick.evidence == "details":
+        line = f"from its details, not its ratings: {line}"
+    return f"leads to {pick.leads_to}: {line}" if pick.leads_to else line
+
+
+def verdict(answer: Explanation, high: float, books: bool) -> str:
+    """Say where an item stands in the list and why, and how the user is likely to rate it."""
+    name = dated(answer.title, answer.year)
+    reasons = because(answer.because[:_IN_A_SENTENCE], books)
+    if answer.after:
+        place = (
+            f"{name} is not in your list yet, because its series comes in order, "
+            f"and {answer.after} is next."
+        )
+    elif answer.place is None:
+        place = (
+            f"{name} is not in your list, because you have rated, seen or hidden it, "
+            "or its series is not due."
+        )
+    else:
+        why = (
+            f"mostly because {reasons}" if reasons else "though nothing that you liked points to it"
+        )
+        place = f"{name} is number {answer.place:,} in your list, {why}."
+    if answer.evidence == "details":
+        place += " Few people have rated it, so this rests on its details."
+    if answer.predicted is None:
+        return place
+    return f"{place} You would probably give it {answer.predicted:.1f} out of {high:g}."
+
+
+def how_read(file: FileReport) -> list[str]:
+    """Say which format, columns and scale a file was read with, and what was passed over."""
+    columns = ", ".join(
+        f"{role.replace('_', ' ')} from {name!r}" for role, name in file.columns.items()
+    )
+    scale = (
+        file.scale and f"Scale: {file.scale}{' (assumed, as the file states none)' * file.assumed}"
+    )
+    lines = [
+        columns and f"Columns: {columns}",
+        scale,
+        file.passed_over and f"Columns passed over: {', '.join(file.passed_over)}",
+        file.files_passed_over and f"Files passed over: {', '.join(file.files_passed_over)}",
+        *file.notes,
+    ]
+    return [str(line) for line in lines if line]
+
+
+def changes(report: ImportReport) -> str:
+    """Say what an import did to the library, or would do."""
+    if not report.added and not (report.replaced and report.gone):
+        return "Nothing is new, so nothing was added."
+    gained = report.gained
+    return (
+        f"{'A dry run. It would add' if report.dry_run else 'Added'} "
+        f"{counted(gained[Kind.RATED], 'rating')}, {gained[Kind.SEEN]:,} seen, "
+        f"{gained[Kind.WATCHLIST]:,} to the watchlist and {gained[Kind.HIDDEN]:,} hidden; "
+        f"{counted(report.changed, 'rating')} changed."
+    )
