@@ -7,7 +7,6 @@ import zlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -68,10 +67,6 @@ class Listing:
 def parse_details(text: str, name: str) -> Listing:
     """Read any table of items, row by row. An item's id or title is empty if the row has none."""
     return _read(text, name, _IDENTIFYING, set(_NAMES), "title,year")
-
-
-def read_details(path: Path) -> Listing:
-    return parse_details(table_text(File(path, str(path))), str(path))
 
 
 def read_items(catalogue: File | None, links: File | None) -> dict[str, Item]:

@@ -1,11 +1,39 @@
 """The options that say how a corpus is read."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
+import typer
+
 from quietpick.server.cli.panels import option
+from quietpick.server.corpus import datasets
 from quietpick.server.corpus.reading import Reading
+from quietpick.shared.errors import UserError
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text.dates import DateOrder
+
+OptionalRatings = Annotated[
+    Path | None,
+    typer.Argument(help="A CSV, TSV, ::, JSON Lines or Parquet file, or a folder or zip."),
+]
+DatasetName = Annotated[
+    str,
+    typer.Option(
+        "--dataset",
+        metavar="NAME",
+        help=f"Download a public corpus, in place of RATINGS: {', '.join(datasets.DATASETS)}.",
+    ),
+]
+
+
+def credit_for(ratings: Path | None, dataset: str, credit: str) -> str:
+    """Check that exactly one corpus is named, and put a dataset's terms before the given credit."""
+    if (ratings is None) == (not dataset):
+        raise UserError(
+            "Name one corpus: either a ratings file, folder or zip, or --dataset with one of "
+            f"{', '.join(datasets.DATASETS)}."
+        )
+    return f"{datasets.find(dataset).credit} {credit}".strip() if dataset else credit
 
 
 def _column(role: str) -> Any:
