@@ -25,10 +25,10 @@ if __name__ == "__main__":
             None,
         )
     peer = peers.surprise(f"{sys.argv[1]}/ratings.csv")
-    order = [peer.trainset.to_inner_iid(corpus.ids[item]) for item in ours.items]
+    order = [peer.trainset.to_inner_iid(key) for key in ours.ids]
     theirs = np.nan_to_num(peer.sim[np.ix_(order, order)])
     np.fill_diagonal(theirs, 0)
     print(
         f"{np.count_nonzero(theirs):,} weights differ by at most "
-        f"{np.abs(ours.taste - theirs).max():.1e}"
+        f"{np.abs(ours.layers.taste - theirs).max():.1e}"
     )

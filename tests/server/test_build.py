@@ -39,6 +39,12 @@ def test_cosine_has_one_layer_and_as_many_neighbours_as_asked():
         (["--out", "ratings.csv"], "would replace"),
         (["--out", "no/such.qpk"], "Cannot write"),
         ([], "--public-data"),
+        (["--similarity", "pearson"], "--public-data"),
+        (["--similarity", "cosine", "--extremes"], "--public-data"),
+        (["--epsilon", "0"], "--epsilon must be"),
+        (["--epsilon", "nan"], "--epsilon must be"),
+        (["--epsilon", "1", "--public-data"], "Leave one out"),
+        (["--public-catalogue"], "needs a catalogue"),
     ],
 )
 def test_a_build_that_cannot_work_says_why(options, cause):

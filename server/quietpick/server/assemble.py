@@ -1,58 +1,48 @@
 """Putting a fitted model and a catalogue together as a release."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from quietpick.server.corpus.ratings import Corpus
-from quietpick.server.model.fit import Fit
-from quietpick.shared.errors import UserError
+from quietpick.server.model.fitted import Fit
 from quietpick.shared.release.about import About
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.release.file import Release
-from quietpick.shared.release.model import (
-    TREND_STEPS,
-    Floats,
-    Layer,
-    Model,
-    Rows,
-    knowledge_of,
-    popularity_of,
-)
+from quietpick.shared.release.model import TREND_STEPS, Layer, Model, Rows, popularity_of
 
 
-def assemble(corpus: Corpus, fit: Fit, listed: dict[str, Item], about: About) -> Release:
-    """Order the items by coarse popularity and then by id, which reveals nothing more."""
+def assemble(fit: Fit, listed: Mapping[str, Item], about: About) -> Release:
+    """Hold the fit's items, by coarse popularity and then by id, and then all others `listed`."""
     popularity = popularity_of(fit.raters)
-    order = np.lexsort((fit.items, -popularity.astype(int)))
-    ids = [corpus.ids[item] for item in fit.items[order].tolist()]
-    ids += sorted(listed.keys() - set(ids))
-    if not ids:
-        hint = ", and --public-data if the ratings are public" if about.protected else ""
-        raise UserError(
-            "No item has enough raters to be published. "
-            f"Use a larger corpus, or a lower --min-raters{hint}."
-        )
+    by_id = np.array(sorted(range(len(fit.ids)), key=fit.ids.__getitem__), np.intp)
+    order = by_id[np.argsort(-popularity[by_id].astype(int), kind="stable")]
+    ids = [fit.ids[item] for item in order.tolist()]
+    others = sorted(listed.keys() - set(ids))
+    rows = len(ids) + len(others)
 
-    def by_row(values: Floats | NDArray[np.uint8]) -> Floats:
-        return np.pad(values[order], (0, len(ids) - len(order)))
+    def by_row(values: Any) -> NDArray[Any]:
+        return np.pad(np.broadcast_to(values, len(ids))[order], (0, len(others)))
 
-    layers = {"taste": _layer(fit.taste, order, len(ids))}
-    if fit.affinity is not fit.taste:
-        layers["affinity"] = _layer(fit.affinity, order, len(ids))
-    trend = np.rint(by_row(fit.trend) * TREND_STEPS).clip(-127, 127).astype(np.int8)
+    faint = np.array([fit.faint_raters.get(key, 0) for key in others], float)
+    faint_popularity = np.where(faint > 0, popularity_of(faint.clip(1)), 0)
+    layers = {name: it for name, it in fit.layers._asdict().items() if it is not None}
     model = Model(
-        corpus.scale,
+        fit.scale,
         fit.baselines.settings(fit.raters),
         by_row(fit.baselines.bias).astype(np.float32),
-        by_row(popularity).astype(np.uint8),
-        knowledge_of(np.arange(len(ids)) < len(order)),
-        layers,
-        {"trend": trend},
-        corpus.feedback,
+        np.append(popularity[order], faint_popularity).astype(np.uint8),
+        by_row(fit.knowledge).astype(np.uint8),
+        {name: _layer(weights, order, rows) for name, weights in layers.items()},
+        {"trend": np.rint(by_row(fit.trend) * TREND_STEPS).clip(-127, 127).astype(np.int8)},
+        fit.feedback,
     )
-    items = [listed.get(key) or Item(key, key) for key in ids]
-    return Release(about, Catalogue.of(items), model)
+    catalogue = Catalogue.of([listed.get(key) or Item(key, key) for key in ids + others])
+    if fit.momentum:
+        model = fit.momentum.take(order).attach(model, catalogue.years)
+    return Release(about, catalogue, model)
 
 
 def _layer(weights: csr_array, order: Rows, rows: int) -> Layer:

@@ -13,7 +13,8 @@ import typer
 from quietpick.server.cli.panels import option
 from quietpick.server.cli.reading_options import reading
 from quietpick.server.execution.pool import Pool, Report, local_pool
-from quietpick.server.model.method import Method, Similarity
+from quietpick.server.model.method import Method
+from quietpick.server.model.similarities import SIMILARITIES
 from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
 
@@ -22,15 +23,7 @@ Ratings = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, help="Another seed chooses other people.")]
-Keys = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR", help="The folder of secrets; by default QUIETPICK_KEYS or your own."
-    ),
-]
-Public = Annotated[
-    bool, typer.Option("--public-data", help="The ratings are public: add no noise.")
-]
+_PUBLISHABLE = [name for name, it in SIMILARITIES.items() if not it.between_people]
 
 
 def method(
@@ -38,7 +31,7 @@ def method(
         str,
         option(
             "Method",
-            f"One of: {', '.join(s for s in Similarity if not s.between_people)}.",
+            f"One of: {', '.join(_PUBLISHABLE)}.",
             metavar="NAME",
         ),
     ] = "default",
@@ -81,8 +74,26 @@ def method(
     return Method.parse("+".join([similarity, *words]))
 
 
-def privacy(public_data: Public = False) -> Privacy | None:
-    return None if public_data else Privacy(os.urandom(32))
+def privacy(
+    public_data: Annotated[
+        bool, option("Privacy", "The ratings are public: add no noise.", "--public-data")
+    ] = False,
+    epsilon: Annotated[
+        float | None,
+        option(
+            "Privacy", f"Lower hides people better; by default {Privacy.epsilon:g}.", metavar="E"
+        ),
+    ] = None,
+    public_catalogue: Annotated[
+        bool,
+        option("Privacy", "The catalogue does not depend on the ratings.", "--public-catalogue"),
+    ] = False,
+) -> Privacy | None:
+    if public_data and epsilon is not None:
+        raise UserError("--public-data adds no noise, so it has no --epsilon. Leave one out.")
+    if public_data:
+        return None
+    return Privacy(Privacy.epsilon if epsilon is None else epsilon, public_catalogue)
 
 
 class Machine(NamedTuple):

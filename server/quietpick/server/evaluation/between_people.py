@@ -8,18 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
-from threadpoolctl import threadpool_limits
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, join
 from quietpick.server.evaluation.contenders import Answer, Contender, unrated
 from quietpick.server.evaluation.people import Case, known_matrix
 from quietpick.server.execution.pool import Pool
-from quietpick.server.model.baselines import Baselines
-from quietpick.server.model.blocks import Recipe, arrange
-from quietpick.server.model.measures import Gate
-from quietpick.server.model.method import Method, Similarity
-from quietpick.server.model.similarity import similarity_entry
+from quietpick.server.model.blocks import Encoding, arrange
+from quietpick.server.model.fitted import Baselines
+from quietpick.server.model.formula_layer import formula_draft
+from quietpick.server.model.method import Method
+from quietpick.server.model.similarities import Averaging
 from quietpick.server.model.sweep import sweep
 from quietpick.shared.release.model import Floats, Rows, Scale
 
@@ -56,16 +55,16 @@ class Crowd:
         lengths = lengths[lengths > 0]
         columns = by_item.indices.astype(np.uint32)
         shard = Shard(np.zeros(len(lengths), np.uint64), lengths, columns, by_item.data, None)
-        recipe = Recipe(method, self.scale, Baselines(0, np.empty(0), 0), np.arange(len(sizes)))
-        nearest = method.similarity is Similarity.USER_COSINE
+        encoding = Encoding(method, self.scale, Baselines(0, np.empty(0), 0), np.arange(len(sizes)))
+        nearest = _averaging(method).nearest_raters
         neighbours = CANDIDATES if nearest else method.neighbours or NEIGHBOURS
-        with threadpool_limits(1):
-            matrix = arrange(pool, [pool.share(shard)], recipe, sizes, others)
-            entry = similarity_entry(pool, matrix, method, Gate(1), sizes.astype(float), neighbours)
-            entry.best.contest.bars[:others] = 0x7F << 56  # the crowd needs no neighbours
+        with pool.working_in_tasks():
+            matrix = arrange(pool, [pool.share(shard)], encoding, sizes, others)
+            draft = formula_draft(pool, matrix, method, 1, neighbours)
+            draft.strongest.close(range(others))  # the crowd needs no neighbours
             edge = matrix.edges.index(others)
-            sweep(pool, matrix, range(edge, len(matrix.blocks)), range(edge), [entry], 1)
-        return entry.best.matrix()[others:, :others]
+            sweep(pool, matrix, range(edge, len(matrix.blocks)), range(edge), [draft], 1)
+        return draft.strongest.matrix()[others:, :others]
 
     def predict(
         self, case: Case, people: Rows, weights: Floats, method: Method
@@ -73,21 +72,21 @@ class Crowd:
         """Return every item's predicted rating, and the number by which to order it."""
         nearest_first = np.lexsort((people, -weights))
         theirs, weights = self.ratings[people[nearest_first]], weights[nearest_first]
-        items, kind = theirs.shape[1], method.similarity
+        items, averaging = theirs.shape[1], _averaging(method)
         owners = np.repeat(np.arange(len(people)), np.diff(theirs.indptr))
         counted: NDArray[np.bool_] = np.ones(theirs.nnz, bool)
-        if kind is Similarity.GROUPLENS_CORATED:
+        if averaging.corated_means:
             counted = np.isin(theirs.indices, case.known)
         means = np.bincount(owners, theirs.data * counted) / np.bincount(owners, counted).clip(1)
         theirs.data = theirs.data - means[owners]
         by_item = theirs.tocsc()
         raters = np.diff(by_item.indptr)
         targets, votes = np.repeat(np.arange(items), raters), weights[by_item.indices]
-        if kind is Similarity.USER_COSINE:
+        if averaging.nearest_raters:
             places = np.arange(by_item.nnz) - by_item.indptr[targets]
             votes = votes * (places < (method.neighbours or NEAREST_RATERS))
         total, own = np.bincount(targets, np.abs(votes), items).astype(float), case.ratings.mean()
-        if kind is Similarity.BELIEF:
+        if averaging.belief:
             return self._believe(
                 own, own + np.sign(votes) * by_item.data, np.abs(votes), targets, total
             )
@@ -110,6 +109,11 @@ class Crowd:
             liked += belief * (rating >= scale.like - scale.step / 2)
         sums = [np.bincount(targets, votes * values, len(total)) for values in (expected, liked)]
         return (own + sums[0]) / (1 + total), sums[1] / (1 + total)
+
+
+def _averaging(method: Method) -> Averaging:
+    assert method.similarity.between_people
+    return method.similarity.between_people
 
 
 def between_people(pool: Pool, corpus: Corpus, method: Method) -> Contender:

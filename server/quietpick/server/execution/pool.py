@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeVar
 
 from quietpick.server.execution import allocator
+from quietpick.server.execution.blas import BlasThreads
 from quietpick.server.execution.threads import Threads
 
 Report = Callable[[str, float], None]
@@ -47,7 +48,7 @@ class Pool:
         self.slots = workers  # tasks that can run at once
         self.report = report
         self.lookahead = 4 * workers
-        self._threads = Threads(workers)
+        self._threads, self._blas = Threads(workers), BlasThreads()
         self._folder = TemporaryDirectory(prefix="quietpick-", ignore_cleanup_errors=True)
         self.scratch = Path(self._folder.name)  # lasts as long as a task may have to be redone
 
@@ -75,6 +76,14 @@ class Pool:
     def cached(self, source: Remote[T], size: int) -> Remote[T]:
         """Let workers keep a result once fetched, if they can spare `size` bytes."""
         return source
+
+    def working_in_tasks(self) -> AbstractContextManager[Any]:
+        """Keep linear algebra to one thread, while tasks fill the cores."""
+        return self._blas.limited(1)
+
+    def working_alone(self) -> AbstractContextManager[Any]:
+        """Let linear algebra in this process use the pool's threads, while no task runs."""
+        return self._blas.limited(self.workers)
 
     def trim(self) -> None:
         allocator.trim()

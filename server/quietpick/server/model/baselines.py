@@ -1,7 +1,7 @@
 """What is known of each item alone: its raters, its bias and its trend."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +10,15 @@ from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, ranks_within
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.compiling import compiled, read_only
-from quietpick.server.model.protection import ITEM_UNITS, Noise
-from quietpick.shared.release.model import Floats, Settings, popularity_of
+from quietpick.server.model.fitted import RARE_RATERS, USUAL_RATERS, Baselines
+from quietpick.shared.release.model import Floats, Settings
 
-_ROUNDS = 5
-_RARE = 2.0  # raters of a typical item under the floor
+_ROUNDS = 5  # after which the biases hardly move
 _FEW_ITEMS = 50  # fewer than this say little about a line through their biases
 _SHRINKAGE = Settings.bias_shrinkage
+# The trend's constants were tuned for NDCG@10 under `evaluate --protocol latest`.
+_LATENESS_SHRINKAGE = 10
+_LATENESS_WEIGHT, _POPULARITY_WEIGHT, _BIAS_WEIGHT = 2.5, 0.1, 0.3
 
 
 @dataclass(frozen=True)
@@ -29,43 +31,33 @@ class Census:
     pairs: float
 
 
-@dataclass(frozen=True)
-class Baselines:
-    """A rating is about mean + the item's bias + the person's, give or take `spread`.
+class Residuals(NamedTuple):
+    """Each rating's residual, their sum for each item, and the sum of their squares."""
 
-    `line` gives the bias to expect of an item from the log of its number of raters.
-    """
+    each: NDArray[np.float32]
+    sums: Floats
+    squares: float
 
-    mean: float
-    bias: Floats
-    spread: float
-    line: tuple[float, ...] = (0.0, 0.0)
 
-    def expected(self, raters: Any) -> Any:
-        return self.line[0] + self.line[1] * np.log(raters)
-
-    def settings(self, raters: NDArray[Any]) -> Settings:
-        """Return the scoring's settings, given the raters of the items over the floor."""
-        usual = np.average(popularity_of(raters), weights=raters) if len(raters) else 0
-        numbers = (self.mean, self.spread, self.expected(_RARE), round(usual, 1))
-        return Settings(*(float(f"{number:.7g}") for number in numbers))
-
-    def residuals(self, shard: Shard) -> tuple[NDArray[np.float32], Floats, float]:
-        """Return each rating's residual, their sum for each item, and the sum of their squares."""
-        columns = read_only(shard.lengths), read_only(shard.items), read_only(shard.ratings)
-        return _residuals(*columns, self.mean, read_only(self.bias))
+def residuals_of(shard: Shard, fit: Baselines) -> Residuals:
+    columns = read_only(shard.lengths), read_only(shard.items), read_only(shard.ratings)
+    return Residuals(*_residuals(*columns, fit.mean, read_only(fit.bias)))
 
 
 def take_census(pool: Pool, corpus: Corpus) -> Census:
-    counts = pool.each("Counting", _count, corpus.shards, len(corpus.ids))
-    people, raters, total, pairs = zip(*counts, strict=True)
-    return Census(sum(people), np.sum(raters, axis=0), sum(total), sum(pairs))
+    parts: list[Census] = pool.each("Counting", _count, corpus.shards, len(corpus.ids))
+    return Census(
+        sum(part.people for part in parts),
+        np.sum([part.raters for part in parts], axis=0),
+        sum(part.total for part in parts),
+        sum(part.pairs for part in parts),
+    )
 
 
-def _count(shard: Shard, items: int) -> tuple[int, NDArray[np.intp], float, float]:
+def _count(shard: Shard, items: int) -> Census:
     raters = np.bincount(shard.items, minlength=items)
     pairs = float(np.square(shard.lengths).sum())
-    return len(shard.people), raters, float(shard.ratings.sum(dtype=float)), pairs
+    return Census(len(shard.people), raters, float(shard.ratings.sum(dtype=float)), pairs)
 
 
 def fit_baselines(
@@ -88,12 +80,13 @@ def fit_baselines(
         spread = float(np.sqrt(squares / ratings))
         fit = Baselines(fit.mean, own, spread if spread > 1e-6 * abs(fit.mean) else 0.0, line)
         bias = trust * own + (1 - trust) * fit.expected(np.maximum(raters, 1))
-        fit = replace(fit, bias=np.where(known, bias, fit.expected(_RARE)))
+        fit = replace(fit, bias=np.where(known, bias, fit.expected(RARE_RATERS)))
     return fit
 
 
 def _errors(shard: Shard, fit: Baselines) -> tuple[Floats, float]:
-    return fit.residuals(shard)[1:]
+    residuals = residuals_of(shard, fit)
+    return residuals.sums, residuals.squares
 
 
 @compiled
@@ -119,27 +112,19 @@ def _residuals(
     return residuals, sums, squares
 
 
-def blur_baselines(fit: Baselines, census: Census, raters: Floats, noise: Noise) -> Baselines:
-    """Add noise to every number, and draw a bias further in the more of it is noise."""
-    mean, spread, *line = fit.spread * noise.for_items("overall", 4) / (census.people + _SHRINKAGE)
-    shown = Baselines(
-        fit.mean + mean, fit.bias, abs(fit.spread + spread), tuple(np.add(fit.line, line))
-    )
-    excess = (fit.bias - fit.expected(np.maximum(census.raters, 1))) * (census.raters + _SHRINKAGE)
-    excess += fit.spread * noise.for_items("bias", len(raters))
-    shrinkage = _SHRINKAGE * (1 + ITEM_UNITS**2 / raters)
-    return replace(shown, bias=shown.expected(raters) + excess / (raters + shrinkage))
+def fit_trend(pool: Pool, corpus: Corpus, raters: Floats, fit: Baselines) -> Floats:
+    """Return the log of the factor by which a dated history favours each item.
 
-
-def fit_trend(pool: Pool, corpus: Corpus, raters: Floats, noise: Noise | None) -> Floats:
-    """Return how late in people's histories each item comes, from -0.5 to 0.5."""
-    parts = pool.each("Fitting trends", _lateness, corpus.shards, len(raters))
-    sums: Any = sum(parts)
+    Most of it is how late in people's histories the item comes, from -0.5 to 0.5.
+    """
+    sums = np.sum(pool.each("Fitting trends", _lateness, corpus.shards, len(raters)), axis=0)
     if not sums.any():
         return np.zeros(len(raters))
-    if noise:
-        return np.asarray((sums + 0.3 * noise.for_items("trend", len(raters))) / (raters + 50))
-    return np.asarray(sums / (raters + 10))
+    return np.asarray(
+        _LATENESS_WEIGHT * (sums / (raters + _LATENESS_SHRINKAGE))
+        + _POPULARITY_WEIGHT * np.log(raters / USUAL_RATERS)
+        + _BIAS_WEIGHT * fit.bias / (fit.spread or 1)
+    )
 
 
 def _lateness(shard: Shard, items: int) -> Floats:

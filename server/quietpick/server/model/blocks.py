@@ -10,33 +10,54 @@ from numpy.typing import NDArray
 
 from quietpick.server.corpus.shards import Shard, order_of, ranks_within
 from quietpick.server.execution.pool import Pool, Remote
-from quietpick.server.model.baselines import Baselines
-from quietpick.server.model.kernel import MAX_BLOCK, Block, Terms, item_sums
-from quietpick.server.model.measures import Lane, lanes_of, terms_of
-from quietpick.server.model.method import Method, Similarity
-from quietpick.server.model.protection import FULL_WEIGHT
+from quietpick.server.model.baselines import residuals_of
+from quietpick.server.model.fitted import Baselines
+from quietpick.server.model.formulas import COMMON_LANES, Lane, Per
+from quietpick.server.model.kernel import LANES, MAX_BLOCK, Block, Terms, item_sums
+from quietpick.server.model.method import Method
+from quietpick.server.model.similarities import Values
 from quietpick.shared.release.model import Rows, Scale, Settings
 
 SESSION = 30
 """The ridge also learns from each run of this many consecutive ratings, as if from a person."""
 
-_BLOCKS = 2
+RIDGE_LANE = len(COMMON_LANES)
+"""Where the ridge's Gram matrix is summed. Its methods need no lanes for their formula."""
+
+_BLOCKS = 2  # the fewest that let threads arrange the items side by side
+_LEAST_BLOCK = 2**20  # ratings
+_BYTES_EACH = 12  # of a rating in a block and in its listing by item
+# Tuned for NDCG@10: in the ridge, a person with m ratings has weight (_FULL_WEIGHT / m) ^ 1/4.
+_FULL_WEIGHT, _MOST_WEIGHT = 120, 1.25
+_SPREAD_SHRINKAGE = 10  # ratings by which a person's own spread is drawn towards everyone's
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Encoding:
     """How ratings become values. `numbers` gives each item its column, or -1 to leave it out."""
 
     method: Method
     scale: Scale
     baselines: Baselines
     numbers: Rows
-    protected: bool = False
     sessions: bool = False
 
     @property
     def lanes(self) -> list[Lane]:
-        return lanes_of(self.method, Settings(self.baselines.mean, self.baselines.spread).slope)
+        """The sums that the method needs, padded to whole groups."""
+        lanes = [*COMMON_LANES, *self.method.formula.lanes]
+        if self.method.similarity.learns:
+            strength = (1, Settings(self.baselines.mean, self.baselines.spread).slope, 0)
+            lanes.insert(RIDGE_LANE, Lane(Per.RIDGE, strength, strength))
+        return lanes + [Lane(Per.PERSON)] * (-len(lanes) % LANES)
+
+    @property
+    def terms(self) -> Terms:
+        def table(side: list[Any]) -> NDArray[np.float32]:
+            return np.array(side, np.float32).reshape(-1, LANES, 3).transpose(0, 2, 1).copy()
+
+        lanes = self.lanes
+        return Terms(table([lane.left for lane in lanes]), table([lane.right for lane in lanes]))
 
 
 @dataclass(frozen=True)
@@ -61,11 +82,11 @@ class _Piece(NamedTuple):
 
 
 def arrange(
-    pool: Pool, shards: list[Remote[Shard]], recipe: Recipe, raters: Rows, cut: int
+    pool: Pool, shards: list[Remote[Shard]], encoding: Encoding, raters: Rows, cut: int
 ) -> Matrix:
     """Build blocks with an edge at `cut`. Empties `shards`, so that they can leave memory."""
     edges = _edges(raters, cut, pool.block_ratings)
-    shared = pool.share(recipe)
+    shared = pool.share(encoding)
     pieces = []
     while shards:
         encoded = pool.submit(_encode, shards.pop(0), shared, edges)
@@ -75,13 +96,13 @@ def arrange(
     people = pool.fetch(pool.submit(len, weights))
     pool.trim()
     blocks = [
-        pool.submit(_block, recipe.method, first, last, *[row.pop(0) for row in pieces])
+        pool.submit(_block, encoding.method, first, last, *[row.pop(0) for row in pieces])
         for first, last in pairwise(edges)
     ]
-    terms = terms_of(recipe.lanes)
+    terms = encoding.terms
     totals = np.concatenate(pool.each("Arranging", item_sums, blocks, terms, weights))
     pool.trim()
-    size = 12 * int(raters.sum())
+    size = _BYTES_EACH * int(raters.sum())
     blocks, weights = [pool.cached(block, size) for block in blocks], pool.cached(weights, size)
     return Matrix(blocks, edges, raters, terms, weights, people, totals)
 
@@ -89,7 +110,7 @@ def arrange(
 def _edges(raters: Rows, cut: int, most_ratings: int) -> list[int]:
     """Divide the columns into a few blocks with about as many ratings in each."""
     running = np.cumsum(raters)
-    size = min(max(running[-1] / _BLOCKS, 2**20), most_ratings)
+    size = min(max(running[-1] / _BLOCKS, _LEAST_BLOCK), most_ratings)
     edges = [0]
     for first, last in ((0, cut), (cut, len(raters))):
         if first < last:
@@ -107,16 +128,16 @@ def _stack(*arrays: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.concatenate(arrays)
 
 
-def _encode(shard: Shard, recipe: Recipe, edges: list[int]) -> list[Any]:
+def _encode(shard: Shard, encoding: Encoding, edges: list[int]) -> list[Any]:
     """Return the shard's piece of each block, and last its people's weight in each lane."""
-    values, means = _values(shard, recipe)
-    weights = _weights(shard, values, means, recipe)
-    columns, owners = recipe.numbers.take(shard.items), shard.owners
-    if recipe.sessions and shard.times is not None:
+    values, means = _values(shard, encoding)
+    weights = _weights(shard, values, means, encoding)
+    columns, owners = encoding.numbers.take(shard.items), shard.owners
+    if encoding.sessions and shard.times is not None:
         places, sessions = _sessions(owners, shard.times)
         values, columns = np.append(values, values[places]), np.append(columns, columns[places])
         owners = np.append(owners, len(weights) + sessions)
-        only_ridge = np.array([lane.weight == "ridge" for lane in recipe.lanes], np.float32)
+        only_ridge = np.array([lane.weight is Per.RIDGE for lane in encoding.lanes], np.float32)
         weights = np.concatenate([weights, np.tile(only_ridge, (sessions.max(initial=-1) + 1, 1))])
     # One sort by block, person and column. A column of -1 falls after the last block.
     homes = np.repeat(np.arange(len(edges)) * len(weights), np.diff(edges, append=edges[-1] + 1))
@@ -138,19 +159,23 @@ def _encode(shard: Shard, recipe: Recipe, edges: list[int]) -> list[Any]:
     return [*pieces, weights]
 
 
-def _values(shard: Shard, recipe: Recipe) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
+def _values(shard: Shard, encoding: Encoding) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
     """Return the value of each rating, and each person's mean, which is their default vote."""
-    method, kind, values = recipe.method, recipe.method.similarity, shard.ratings
-    if kind.learns:
-        values = recipe.baselines.residuals(shard)[0] * np.float32(recipe.baselines.spread > 0)
-    elif kind is Similarity.COOCCURRENCE:
+    method, kind, values = encoding.method, encoding.method.similarity, shard.ratings
+    if kind.values is Values.RESIDUALS:
+        values = residuals_of(shard, encoding.baselines).each * np.float32(
+            encoding.baselines.spread > 0
+        )
+    elif kind.values is Values.ONES:
         values = np.ones_like(values)
     if method.extremes:  # the ends of the scale move twice as far from its middle
-        middle = recipe.scale.at(0.5)
-        values = values + (values - middle) * np.abs(values - middle) / (recipe.scale.high - middle)
+        middle = encoding.scale.at(0.5)
+        values = values + (values - middle) * np.abs(values - middle) / (
+            encoding.scale.high - middle
+        )
     if method.default_voting:  # small sums keep their digits, and a correlation ignores a shift
-        values = values - np.float32(recipe.scale.at(0.5))
-    centred = kind in (Similarity.PERSON_CENTRED, Similarity.PCA) or method.components
+        values = values - np.float32(encoding.scale.at(0.5))
+    centred = kind.person_centred or method.components
     means = np.zeros(len(shard.people))
     if centred or method.default_voting:
         means = np.bincount(shard.owners, values, len(means)) / shard.lengths
@@ -160,28 +185,24 @@ def _values(shard: Shard, recipe: Recipe) -> tuple[NDArray[np.float32], NDArray[
 
 
 def _weights(
-    shard: Shard, values: NDArray[np.float32], means: NDArray[np.float64], recipe: Recipe
+    shard: Shard, values: NDArray[np.float32], means: NDArray[np.float64], encoding: Encoding
 ) -> NDArray[np.float32]:
     """Return each person's weight in each lane."""
-    lengths, count = shard.lengths, np.ones(len(shard.lengths))
-    if recipe.protected:
-        # A guesser sums evidence over a person's ratings, so its weight grows as their root.
-        count = np.minimum(count, np.sqrt(FULL_WEIGHT / lengths))
-    emphasis = np.log(len(recipe.numbers) / lengths) ** recipe.method.inverse_frequency
-    if recipe.protected and recipe.method.inverse_frequency:
-        emphasis = emphasis / max(np.log(len(recipe.numbers)), 1)
-    if recipe.method.similarity is Similarity.DEFAULT and recipe.baselines.spread:
-        # Someone who uses the whole scale should not count for more than someone who hedges.
-        squares = np.add.reduceat(np.square(values), shard.starts[:-1]) / recipe.baselines.spread**2
-        emphasis = (lengths + 10) / (squares + 10)
+    lengths = shard.lengths
+    emphasis = np.log(len(encoding.numbers) / lengths) ** encoding.method.inverse_frequency
+    if encoding.method.similarity.evens_people and encoding.baselines.spread:
+        squares = (
+            np.add.reduceat(np.square(values), shard.starts[:-1]) / encoding.baselines.spread**2
+        )
+        emphasis = (lengths + _SPREAD_SHRINKAGE) / (squares + _SPREAD_SHRINKAGE)
     table = {
-        "count": count,
-        "weight": count * emphasis,
-        "vote": count * means,
-        "vote squared": count * means**2,
-        "ridge": count if recipe.protected else np.minimum((FULL_WEIGHT / lengths) ** 0.25, 1.25),
+        Per.PERSON: np.ones(len(lengths)),
+        Per.EMPHASIS: emphasis,
+        Per.VOTE: means,
+        Per.VOTE_SQUARED: means**2,
+        Per.RIDGE: np.minimum((_FULL_WEIGHT / lengths) ** 0.25, _MOST_WEIGHT),
     }
-    return np.stack([table[lane.weight] for lane in recipe.lanes], 1, dtype=np.float32)
+    return np.stack([table[lane.weight] for lane in encoding.lanes], 1, dtype=np.float32)
 
 
 def _sessions(owners: Rows, times: NDArray[np.uint32]) -> tuple[Rows, Rows]:
@@ -196,10 +217,9 @@ def _sessions(owners: Rows, times: NDArray[np.uint32]) -> tuple[Rows, Rows]:
 def _block(method: Method, first: int, last: int, *pieces: _Piece) -> Block:
     lengths, items, values = map(np.concatenate, zip(*pieces, strict=True))
     kind = method.similarity
-    centred = kind.correlates or kind in (Similarity.ITEM_CENTRED, Similarity.USER_COSINE)
-    if centred and not method.default_voting and not method.components:
+    if kind.item_centred and not method.default_voting and not method.components:
         raters = np.maximum(np.bincount(items), 1)
-        if kind is Similarity.SPEARMAN or method.spearman:
+        if kind.ranked or method.spearman:
             values = (ranks_within(items, values) / raters[items]).astype(np.float32)
         values -= (np.bincount(items, values) / raters).astype(np.float32)[items]
     starts = np.zeros(len(lengths) + 1, np.uint32)

@@ -19,7 +19,10 @@ def compiled(function: F) -> F:
 
 
 def compiled_bare(function: F) -> F:
-    """The same, without counting references, which is slow. The function cannot allocate."""
+    """The same, without counting references, which is slow. The function cannot allocate.
+
+    `_nrt` is private to numba, which has no public way to ask for this.
+    """
     result: F = _jit(function, nogil=True, cache=True, _nrt=False)
     return result
 
@@ -43,6 +46,11 @@ def read_only(value: T) -> T:
         given = given.view()
         given.flags.writeable = False
     return cast(T, given)
+
+
+def array_start(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    """Within an intrinsic, return the address of an array's data. numba does not document this."""
+    return context.make_array(kind)(context, builder, array).data
 
 
 def intrinsic(function: Callable[..., Any]) -> Callable[..., None]:

@@ -1,125 +1,84 @@
 """Fitting a method to a corpus: the steps of a build, in order."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.execution.pool import Pool
-from quietpick.server.model import baselines, protection, ridge
-from quietpick.server.model.baselines import Baselines, Census
-from quietpick.server.model.blocks import Recipe, arrange
-from quietpick.server.model.measures import Gate
-from quietpick.server.model.method import Method, Similarity
-from quietpick.server.model.pruning import Best
-from quietpick.server.model.similarity import similarity_entry
-from quietpick.server.model.sweep import sweep
-from quietpick.shared.release.model import Floats, Rows
-
-FLOOR = 5
-TASTE_NEIGHBOURS = 100
-AFFINITY_NEIGHBOURS = 200
-
-
-@dataclass(frozen=True)
-class Fit:
-    """A model before rounding. `items` are those over the floor, and the rest follow their order.
-
-    All but `census` may be published: under protection, `raters` too are noisy.
-    """
-
-    census: Census
-    items: Rows
-    raters: Floats
-    baselines: Baselines
-    trend: Floats
-    taste: csr_array
-    affinity: csr_array
+from quietpick.server.model import ridge
+from quietpick.server.model.baselines import fit_baselines, fit_trend, take_census
+from quietpick.server.model.blocks import Encoding, arrange
+from quietpick.server.model.fitted import FLOOR, Fit, Layers
+from quietpick.server.model.layers import Arranged, build_layers
+from quietpick.server.model.method import Method
+from quietpick.server.model.momentum_fit import fit_momentum
+from quietpick.server.model.pruning import Strongest
+from quietpick.server.privacy.settings import Privacy
 
 
 def warm_up() -> None:
     """Call one compiled function, after which the others load at once."""
-    Best(np.ones(3, np.float32), 1).matrix()
+    Strongest(np.ones(3, np.float32), 1).matrix()
 
 
-def fit(pool: Pool, corpus: Corpus, method: Method, secret: bytes | None) -> Fit:
-    """Fit `method`, with protection unless `secret` is None. This uses up `corpus.shards`."""
+def fit(
+    pool: Pool,
+    corpus: Corpus,
+    method: Method,
+    privacy: Privacy | None,
+    listed: Collection[str] = (),
+) -> Fit:
+    """Fit `method`, with protection unless `privacy` is None. This uses up `corpus.shards`.
+
+    `listed` are the catalogue's ids.
+    """
     method.check_publishable()
     method.check_feedback(corpus.feedback)
-    census = baselines.take_census(pool, corpus)
-    noise = protection.draw_noise(pool, corpus, method, census.people, secret) if secret else None
-    floor = method.min_raters or FLOOR
-    known, raters = census.raters >= floor, census.raters.astype(float)
-    gate = Gate(floor)
-    if noise:
-        raters = np.maximum(raters + noise.for_items("raters", len(raters)), 1)
-        known &= raters >= (method.min_raters or protection.ITEM_FLOOR)
-        gate = Gate(method.min_raters or protection.PAIR_FLOOR, noise)
-    items = np.flatnonzero(known)[np.argsort(-raters[known], kind="stable")]
+    if privacy is None:
+        return _fit_public(pool, corpus, method)
 
-    exact = baselines.fit_baselines(pool, corpus, census, known)
-    raters = np.maximum(raters, 1)
-    shown = baselines.blur_baselines(exact, census, raters, noise) if noise else exact
-    trend = np.zeros(len(raters))
-    if method.similarity is Similarity.DEFAULT:
-        trend = baselines.fit_trend(pool, corpus, raters, noise)
-    if trend.any():
-        trend = 2.5 * trend + 0.1 * np.log(raters / 100) + 0.3 * shown.bias / (shown.spread or 1)
+    # Only a protected build loads the accounting, which takes half a second.
+    from quietpick.server.model.protected import fit_measured
+    from quietpick.server.privacy.boundary import Boundary
+    from quietpick.server.privacy.measuring import measure
 
-    taste = affinity = csr_array((0, 0), dtype=np.float32)
+    method.check_protectable()
+    with pool.working_in_tasks():
+        measured = measure(Boundary(pool, corpus, privacy), method, listed, pool.head_items)
+    corpus.shards.clear()
+    pool.trim()
+    with pool.working_alone():
+        return fit_measured(measured, method)
+
+
+def _fit_public(pool: Pool, corpus: Corpus, method: Method) -> Fit:
+    similarity, census = method.similarity, take_census(pool, corpus)
+    known = census.raters >= (method.min_raters or FLOOR)
+    items = np.flatnonzero(known)[np.argsort(-census.raters[known], kind="stable")]
+    raters = np.maximum(census.raters, 1.0)
+    baselines = fit_baselines(pool, corpus, census, known)
+    trend = fit_trend(pool, corpus, raters, baselines)[items] if similarity.uses_dates else 0.0
+    momentum = fit_momentum(pool, corpus, census.raters) if similarity.uses_dates else None
+
+    layers = Layers.empty(0)
     if len(items):
         numbers = np.full(len(raters), -1)
         numbers[items] = np.arange(len(items))
-        sessions = method.similarity.learns and not noise
-        recipe = Recipe(method, corpus.scale, exact, numbers, bool(noise), sessions)
-        with threadpool_limits(1):  # the pool's tasks fill the cores already
-            taste, affinity = _weights(pool, corpus, recipe, gate, census, items, raters[items])
-    shown = replace(shown, bias=shown.bias[items])
-    return Fit(census, items, raters[items], shown, trend[items], taste, affinity)
-
-
-def _weights(
-    pool: Pool,
-    corpus: Corpus,
-    recipe: Recipe,
-    gate: Gate,
-    census: Census,
-    items: Rows,
-    raters: Floats,
-) -> tuple[csr_array, csr_array]:
-    """Return the taste and the affinity."""
-    method, kind = recipe.method, recipe.method.similarity
-    head = (
-        min(method.head or ridge.head_size(len(items), pool.head_items), len(items))
-        if kind.learns
-        else 0
+        encoding = Encoding(method, corpus.scale, baselines, numbers, sessions=similarity.learns)
+        head = method.head or ridge.head_size(len(items), pool.head_items)
+        head = min(head, len(items)) if similarity.learns else 0
+        with pool.working_in_tasks():
+            matrix = arrange(pool, corpus.shards, encoding, census.raters[items], head)
+            layers = build_layers(Arranged(pool, matrix, method, census, head))
+    return Fit(
+        corpus.feedback,
+        corpus.scale,
+        [corpus.ids[item] for item in items.tolist()],
+        raters[items],
+        replace(baselines, bias=baselines.bias[items]),
+        layers,
+        trend,
+        momentum.take(items) if momentum else None,
     )
-    matrix = arrange(pool, corpus.shards, recipe, census.raters[items], head)
-    entries = []
-    if kind is not Similarity.RIDGE:
-        neighbours = method.neighbours or TASTE_NEIGHBOURS
-        entries.append(similarity_entry(pool, matrix, method, gate, raters, neighbours))
-    if not kind.learns:
-        blocks = range(len(matrix.blocks))
-        sweep(pool, matrix, blocks, blocks, entries, gate.least)
-        del matrix
-        taste = entries[0].best.matrix()
-        return taste, taste
-
-    # The penalty follows the sampling error of an entry of the Gram matrix, the root of its mean.
-    typical = census.pairs**0.5 / max((census.raters >= FLOOR).sum(), 1)
-    doubled = gate.noise or matrix.people > census.people
-    penalty = method.penalty or max(150 * typical, 60) * (2 if doubled else 1)
-    # The ridge leans towards popular items, and thresholds lean it further.
-    pull = np.power(raters / 100, -0.25 if gate.noise else -0.1, dtype=np.float32)
-    best = Best(pull, method.neighbours or AFFINITY_NEIGHBOURS)
-    affinity = ridge.fit_ridge(pool, matrix, head, penalty, gate, best, entries)
-    affinity.data *= np.repeat(pull, np.diff(affinity.indptr))
-    if kind is Similarity.DEFAULT:
-        return entries[0].best.matrix(), affinity
-    affinity.data *= np.abs(affinity.data) >= method.threshold
-    taste = affinity.T.tocsr()
-    taste.data *= method.negative | (taste.data > 0)
-    return taste, affinity

@@ -16,7 +16,14 @@ from llvmlite import ir
 from numba import types
 from numpy.typing import NDArray
 
-from quietpick.server.model.compiling import compiled, compiled_bare, inlined, intrinsic, read_only
+from quietpick.server.model.compiling import (
+    array_start,
+    compiled,
+    compiled_bare,
+    inlined,
+    intrinsic,
+    read_only,
+)
 
 LANES = 4
 MAX_BLOCK = 2**16 - 1
@@ -227,7 +234,7 @@ _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, array: int) -> Any:
-    data = context.make_array(signature.args[array])(context, builder, args[array]).data
+    data = array_start(context, builder, signature.args[array], args[array])
     position = context.cast(builder, args[array + 1], signature.args[array + 1], types.intp)
     return builder.bitcast(builder.gep(data, [position]), _VECTOR.as_pointer())
 

@@ -1,59 +1,23 @@
 """What an operator can choose: which method is fitted to a corpus."""
 
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import dataclass, fields, replace
 
+from quietpick.server.model.formulas import FACTORS, VOTING, Formula
+from quietpick.server.model.similarities import ANY_METHOD, DEFAULT, SIMILARITIES, Similarity
 from quietpick.shared.errors import UserError
 from quietpick.shared.text.tables import parse_number
 
 ALL = 2**31 - 1
 """The number of neighbours that stands for all of them."""
-
-
-class Similarity(StrEnum):
-    DEFAULT = "default"
-    COSINE = "cosine"
-    ITEM_CENTRED = "item-centred"
-    PERSON_CENTRED = "person-centred"
-    PEARSON = "pearson"
-    SPEARMAN = "spearman"
-    COOCCURRENCE = "cooccurrence"
-    RIDGE = "ridge"
-    PCA = "pca"
-    GROUPLENS = "grouplens"
-    GROUPLENS_CORATED = "grouplens-corated"
-    USER_COSINE = "user-cosine"
-    BELIEF = "belief"
-
-    @property
-    def between_people(self) -> bool:
-        return self in (self.GROUPLENS, self.GROUPLENS_CORATED, self.USER_COSINE, self.BELIEF)
-
-    @property
-    def correlates(self) -> bool:
-        """Whether it is a correlation over co-raters."""
-        return self in (
-            self.PEARSON,
-            self.SPEARMAN,
-            self.GROUPLENS,
-            self.GROUPLENS_CORATED,
-            self.BELIEF,
-        )
-
-    @property
-    def learns(self) -> bool:
-        return self in (self.DEFAULT, self.RIDGE)
-
-    @property
-    def suits_events(self) -> bool:
-        return self.learns or self in (self.COSINE, self.COOCCURRENCE)
+_PROTECTED_REFINEMENTS = ANY_METHOD | {"penalty", "head"}
+_LARGEST_NUMBER = 1e9
 
 
 @dataclass(frozen=True)
 class Method:
     """A similarity and its refinements. None leaves a setting to the similarity or the corpus."""
 
-    similarity: Similarity = Similarity.DEFAULT
+    similarity: Similarity = DEFAULT
     neighbours: int | None = None
     threshold: float = 0.0
     negative: bool = False
@@ -68,29 +32,52 @@ class Method:
     min_raters: int | None = None
 
     def __post_init__(self) -> None:
-        kind = self.similarity
-        reweighs = self.extremes or self.inverse_frequency
-        misfits = {
-            "default-voting": self.default_voting
-            and (not kind.correlates or self.inverse_frequency),
-            "extremes and inverse-frequency": reweighs and kind.learns,
-            "extremes": self.extremes and kind is Similarity.COOCCURRENCE,
-            "shrinkage": self.shrinkage and kind is Similarity.RIDGE,
-            "spearman": self.spearman and not (kind.correlates and kind.between_people),
-            "components": self.components
-            and kind is not Similarity.PCA
-            and not kind.between_people,
-            "penalty and head": (self.penalty or self.head) and not kind.learns,
-        }
-        for name in (name for name, misfit in misfits.items() if misfit):
+        allowed = self.similarity.refinements
+        if self.inverse_frequency:
+            allowed -= {"default_voting"}
+        if name := self._beyond(allowed):
             raise UserError(
                 f"The method {self} cannot use {name}. Leave that out, or choose another "
                 "--similarity; docs/methods.md lists what goes with what."
             )
         if not all(
-            0 <= (number or 0) < 1e9 for number in (self.threshold, self.shrinkage, self.penalty)
+            0 <= (number or 0) < _LARGEST_NUMBER
+            for number in (self.threshold, self.shrinkage, self.penalty)
         ):
             raise UserError("A threshold, shrinkage or penalty must be a number from 0 up.")
+
+    @property
+    def formula(self) -> Formula:
+        if self.components:
+            return FACTORS
+        return VOTING if self.default_voting else self.similarity.formula
+
+    def _refinements(self) -> dict[str, float]:
+        """Return the settings that are not left as they were."""
+        given = {it: getattr(self, it.name) for it in fields(self) if it.name != "similarity"}
+        return {it.name: value for it, value in given.items() if value != it.default}
+
+    def _beyond(self, allowed: frozenset[str]) -> str:
+        """Name a refinement that is on and not `allowed`, as it is typed."""
+        used = (name for name, value in self._refinements().items() if value)
+        return next((name for name in used if name not in allowed), "").replace("_", "-")
+
+    def check_protectable(self) -> None:
+        if self.similarity.enthusiasm is None or self._beyond(_PROTECTED_REFINEMENTS):
+            able = [name for name, it in SIMILARITIES.items() if it.enthusiasm is not None]
+            raise UserError(
+                f"The method {self} does not follow from the noisy sums that a protected build "
+                f"may use. Choose one of {', '.join(able)}, without --shrinkage, --extremes or "
+                "--inverse-frequency; or add --public-data if the ratings are public."
+            )
+
+    def check_distributable(self) -> None:
+        if self.formula is FACTORS:
+            raise UserError(
+                f"{self.similarity} cannot be built on a cluster: each of its steps gathers a "
+                "vector for every person in one process. Build it without --cluster, or choose "
+                "another --similarity."
+            )
 
     def check_publishable(self) -> None:
         if self.similarity.between_people:
@@ -102,28 +89,27 @@ class Method:
 
     def check_feedback(self, feedback: str) -> None:
         if feedback == "events" and not self.similarity.suits_events:
+            able = [name for name, it in SIMILARITIES.items() if it.suits_events]
             raise UserError(
                 f"{self.similarity} compares how ratings differ, and this corpus has no ratings. "
-                "Use the default, ridge, cosine or cooccurrence."
+                f"Use one of {', '.join(able)}."
             )
 
     def __str__(self) -> str:
         """Spell the method as `parse` reads it."""
-        words = [self.similarity.value]
-        for name, value in list(vars(self).items())[1:]:
-            if value is True:
-                words.append(name)
-            elif value != getattr(Method, name):
-                words.append(f"{name}={'all' if value == ALL else f'{value:g}'}")
+        words = [self.similarity.name]
+        for name, value in self._refinements().items():
+            spelt = "all" if value == ALL else f"{value:g}"
+            words.append(name if value is True else f"{name}={spelt}")
         return "+".join(words).replace("_", "-")
 
     @classmethod
     def parse(cls, text: str) -> "Method":
         """Read a method such as `pearson+negative+neighbours=20`."""
         kind, *words = text.strip().lower().split("+")
-        if kind not in list(Similarity):
-            raise UserError(f"{kind!r} is not a method. Choose from: {', '.join(Similarity)}.")
-        method = cls(Similarity(kind))
+        if kind not in SIMILARITIES:
+            raise UserError(f"{kind!r} is not a method. Choose from: {', '.join(SIMILARITIES)}.")
+        method = cls(SIMILARITIES[kind])
         for word in words:
             name, _, value = word.replace("-", "_").partition("=")
             number = ALL if (name, value) == ("neighbours", "all") else parse_number(value)

@@ -15,81 +15,86 @@ from quietpick.server.model.compiling import compiled, compiled_bare, inlined, r
 
 Keys = NDArray[np.uint64]
 
-_TINY = np.float32(1e-20)
+_TINY = np.float32(1e-20)  # a smaller weight is zero
+_UNREACHABLE = 0x7F << 56  # the key of a weight of 2^127
 
 
-class Offer(NamedTuple):
-    """Keys that may belong among their owners' best."""
+class Candidates(NamedTuple):
+    """Keys that may belong among their owners' strongest."""
 
     owners: NDArray[np.uint32]
     keys: Keys
 
 
-class Contest(NamedTuple):
+class Cutoffs(NamedTuple):
     """How many neighbours an item keeps, and the key under which none can be among them.
 
-    A weight is multiplied by its neighbour's `pull` before it is compared and kept.
+    A weight is multiplied by its neighbour's entry in `factors` before it is compared and kept.
     """
 
     size: int
     bars: Keys
-    pull: NDArray[np.float32]
+    factors: NDArray[np.float32]
 
 
 @dataclass(frozen=True)
-class Stake:
-    """A contest as far as it concerns some rows and columns. No more of it travels to a worker."""
+class CutoffsPart:
+    """Cutoffs as far as they concern some rows and columns. No more travels to a worker."""
 
-    contest: Contest
+    cutoffs: Cutoffs
     rows: NDArray[np.intp]
     columns: range
 
     def __reduce__(self) -> tuple[Any, ...]:
-        size, bars, pull = self.contest
+        size, bars, factors = self.cutoffs
         items = np.r_[self.rows, self.columns.start : self.columns.stop]
-        return _restore, (Contest(size, bars[items], pull[items]), self.rows, self.columns)
+        return _restore, (Cutoffs(size, bars[items], factors[items]), self.rows, self.columns)
 
 
-def _restore(packed: Contest, rows: NDArray[np.intp], columns: range) -> Stake:
+def _restore(packed: Cutoffs, rows: NDArray[np.intp], columns: range) -> CutoffsPart:
     items = np.r_[rows, columns.start : columns.stop]
-    bars, pull = np.zeros(items.max() + 1, np.uint64), np.zeros(items.max() + 1, np.float32)
-    bars[items], pull[items] = packed.bars, packed.pull
-    return Stake(Contest(packed.size, bars, pull), rows, columns)
+    bars, factors = np.zeros(items.max() + 1, np.uint64), np.zeros(items.max() + 1, np.float32)
+    bars[items], factors[items] = packed.bars, packed.factors
+    return CutoffsPart(Cutoffs(packed.size, bars, factors), rows, columns)
 
 
-def combine(offers: list[Offer]) -> Offer:
-    return Offer(
-        np.concatenate([np.empty(0, np.uint32), *(offer.owners for offer in offers)]),
-        np.concatenate([np.empty(0, np.uint64), *(offer.keys for offer in offers)]),
+def combine(parts: list[Candidates]) -> Candidates:
+    return Candidates(
+        np.concatenate([np.empty(0, np.uint32), *(part.owners for part in parts)]),
+        np.concatenate([np.empty(0, np.uint64), *(part.keys for part in parts)]),
     )
 
 
-class Best:
-    """The best `size` neighbours of each item so far."""
+class Strongest:
+    """The strongest `size` neighbours of each item so far."""
 
-    def __init__(self, pull: NDArray[np.float32], size: int) -> None:
-        items = len(pull)
-        self.contest = Contest(min(size, items), np.zeros(items, np.uint64), pull)
+    def __init__(self, factors: NDArray[np.float32], size: int) -> None:
+        items = len(factors)
+        self.cutoffs = Cutoffs(min(size, items), np.zeros(items, np.uint64), factors)
         # With room for half as many again, an item is cut back only now and then.
         self._keys = np.empty((items, size + size // 2 + 1 if size < items else 0), np.uint64)
         self._filled = np.zeros(items, np.intp)
-        self._unpruned: list[Offer] = []
+        self._unpruned: list[Candidates] = []
 
-    def add(self, offer: Offer) -> None:
+    def close(self, items: range) -> None:
+        """Take no neighbours for `items`."""
+        self.cutoffs.bars[items] = _UNREACHABLE
+
+    def add(self, candidates: Candidates) -> None:
         if self._keys.size:
-            _add(read_only(offer), self.contest, self._keys, self._filled)
+            _add(read_only(candidates), self.cutoffs, self._keys, self._filled)
         else:
-            self._unpruned.append(offer)
+            self._unpruned.append(candidates)
 
     def matrix(self) -> csr_array:
         """Return the kept weights, with an item's neighbours in its row."""
         items = len(self._filled)
         if self._keys.size:
-            keys = _kept(self.contest, self._keys, self._filled)
+            keys = _kept(self.cutoffs, self._keys, self._filled)
         else:
-            offer = combine(self._unpruned)
-            keys = offer.keys[np.argsort(offer.owners)]
-            self._filled = np.bincount(offer.owners, minlength=items)
+            candidates = combine(self._unpruned)
+            keys = candidates.keys[np.argsort(candidates.owners)]
+            self._filled = np.bincount(candidates.owners, minlength=items)
         low, high = keys.view(np.uint32).reshape(-1, 2).T
         weights = (high | low << 31).view(np.float32)
         starts = np.concatenate([[0], np.cumsum(self._filled)]).astype(np.int32)
@@ -102,47 +107,47 @@ def _key(weight: np.float32, neighbour: np.intp) -> np.uint64:
     return magnitude | np.uint64((0x7FFFFFFF - neighbour) << 1 | (weight < 0))
 
 
-def shortlist(
+def find_candidates(
     rows: NDArray[np.intp],
     columns: NDArray[np.intp],
     weights: NDArray[np.float32],
-    contest: Contest,
-) -> Offer:
-    """Offer each symmetric weight to those of its two items whose bar it reaches.
+    cutoffs: Cutoffs,
+) -> Candidates:
+    """Put each symmetric weight forward for those of its two items whose bar it reaches.
 
     Pairs that share a row are adjacent. A weight of zero is no neighbour.
     """
-    return _shortlist(rows, columns, weights, read_only(contest))
+    return _find_candidates(rows, columns, weights, read_only(cutoffs))
 
 
 @compiled
-def _shortlist(
+def _find_candidates(
     rows: NDArray[np.intp],
     columns: NDArray[np.intp],
     weights: NDArray[np.float32],
-    contest: Contest,
-) -> Offer:
-    size, bars, pull = contest
+    cutoffs: Cutoffs,
+) -> Candidates:
+    size, bars, factors = cutoffs
     heights = bars.view(np.float32)[1::2]  # the magnitudes in the bars, for a quick first test
     owners, keys = np.empty(2 * len(rows), np.uint32), np.empty(2 * len(rows), np.uint64)
-    pulled, own = np.empty(len(rows), np.float32), np.empty(len(rows), np.uint64)
+    scaled, own = np.empty(len(rows), np.float32), np.empty(len(rows), np.uint64)
     count, start = 0, 0
     while start < len(rows):
         row, stop, beyond = rows[start], start, len(rows)
         while stop < beyond:  # bisect for the end of the row
             middle = (stop + beyond) // 2
             stop, beyond = (middle + 1, beyond) if rows[middle] <= row else (stop, middle)
-        others, values, own_pull = columns[start:stop], weights[start:stop], pull[row]
+        others, values, own_factor = columns[start:stop], weights[start:stop], factors[row]
         for at in range(len(values)):
-            pulled[at] = abs(values[at]) * pull[np.uintp(others[at])]
-        height, found = max(heights[row], _safe_bar(pulled[: len(values)], size), _TINY), 0
+            scaled[at] = abs(values[at]) * factors[np.uintp(others[at])]
+        height, found = max(heights[row], _safe_bar(scaled[: len(values)], size), _TINY), 0
         for at in range(len(values)):
             column = np.uintp(others[at])
-            if pulled[at] >= height:
-                own[found] = _key(values[at] * pull[column], others[at])
+            if scaled[at] >= height:
+                own[found] = _key(values[at] * factors[column], others[at])
                 found += 1
-            if abs(values[at]) * own_pull >= max(heights[column], _TINY):
-                owners[count], keys[count] = column, _key(values[at] * own_pull, row)
+            if abs(values[at]) * own_factor >= max(heights[column], _TINY):
+                owners[count], keys[count] = column, _key(values[at] * own_factor, row)
                 count += keys[count] > bars[column]
         if found > size:
             _select(own[:found], size)
@@ -150,7 +155,7 @@ def _shortlist(
             owners[count], keys[count] = row, own[at]
             count += 1
         start = stop
-    return Offer(owners[:count].copy(), keys[:count].copy())
+    return Candidates(owners[:count].copy(), keys[:count].copy())
 
 
 @compiled
@@ -186,26 +191,26 @@ def _select(keys: Keys, size: int) -> np.uint64:
 
 
 @compiled_bare
-def _add(offer: Offer, contest: Contest, keys: Keys, filled: NDArray[np.intp]) -> None:
-    for at in range(len(offer.keys)):
-        owner, key = offer.owners[at], offer.keys[at]
-        if key > contest.bars[owner]:
+def _add(candidates: Candidates, cutoffs: Cutoffs, keys: Keys, filled: NDArray[np.intp]) -> None:
+    for at in range(len(candidates.keys)):
+        owner, key = candidates.owners[at], candidates.keys[at]
+        if key > cutoffs.bars[owner]:
             keys[owner, filled[owner]] = key
             filled[owner] += 1
-            first = filled[owner] == contest.size and not contest.bars[owner]
+            first = filled[owner] == cutoffs.size and not cutoffs.bars[owner]
             if first or filled[owner] == keys.shape[1]:
-                contest.bars[owner] = _select(keys[owner, : filled[owner]], contest.size)
-                filled[owner] = contest.size
+                cutoffs.bars[owner] = _select(keys[owner, : filled[owner]], cutoffs.size)
+                filled[owner] = cutoffs.size
 
 
 @compiled
-def _kept(contest: Contest, keys: Keys, filled: NDArray[np.intp]) -> Keys:
+def _kept(cutoffs: Cutoffs, keys: Keys, filled: NDArray[np.intp]) -> Keys:
     """Cut each row to size, and close the gaps between the rows in place."""
     flat, count = keys.reshape(-1), 0
     for owner in range(len(keys)):
-        if filled[owner] > contest.size:
-            _select(keys[owner, : filled[owner]], contest.size)
-            filled[owner] = contest.size
+        if filled[owner] > cutoffs.size:
+            _select(keys[owner, : filled[owner]], cutoffs.size)
+            filled[owner] = cutoffs.size
         for at in range(filled[owner]):
             flat[count + at] = keys[owner, at]
         count += filled[owner]

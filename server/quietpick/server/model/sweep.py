@@ -9,17 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.server.execution.pool import Pool, Remote
-from quietpick.server.model.blocks import Matrix
+from quietpick.server.model.blocks import RIDGE_LANE, Matrix
+from quietpick.server.model.formulas import COUNT_LANE, Weights
 from quietpick.server.model.kernel import Block, Listing, Pairs, Terms, by_item, pair_sums
-from quietpick.server.model.measures import RIDGE_LANE, Weights
-from quietpick.server.model.pruning import Best, Offer, Stake, combine, shortlist
+from quietpick.server.model.pruning import (
+    Candidates,
+    CutoffsPart,
+    Strongest,
+    combine,
+    find_candidates,
+)
 from quietpick.shared.release.model import Rows
 
 Weigh = Callable[[Pairs], tuple[Rows, Rows, Weights]]
 
+# The sizes of tasks were tuned for speed on 25 million ratings.
 STRIP_ROWS = 512
 _STRIP_RATINGS = 2**19
 _TASKS_PER_SLOT = 32
+_MOST_COUNTED = 2048  # the last of the whole numbers that a float16 holds without gaps
 
 
 class Strip(NamedTuple):
@@ -27,6 +35,11 @@ class Strip(NamedTuple):
 
     block: int
     rows: Rows
+
+
+class _Job(NamedTuple):
+    strip: Strip
+    block: int
 
 
 class Tile(NamedTuple):
@@ -40,16 +53,16 @@ class Tile(NamedTuple):
         return cls(np.zeros(shape, np.float32), np.zeros(shape, np.float16))
 
 
-class Swept(NamedTuple):
-    offers: list[Offer]
+class Compared(NamedTuple):
+    candidates: list[Candidates]
     tile: Tile | None
 
 
-class Entry(NamedTuple):
-    """One layer in the making: how its weights are worked out, and the best so far."""
+class Draft(NamedTuple):
+    """One layer in the making: how its weights are worked out, and the strongest so far."""
 
     weigh: Remote[Weigh]
-    best: Best
+    strongest: Strongest
 
 
 def strips(
@@ -84,13 +97,13 @@ def submit(
     strip: Strip,
     left: Remote[Listing],
     block: int,
-    entries: list[Entry],
+    drafts: list[Draft],
     least: float,
     tiled: bool = False,
-) -> Remote[Swept]:
+) -> Remote[Compared]:
     columns = range(*matrix.edges[block : block + 2])
-    stakes = [Stake(entry.best.contest, strip.rows, columns) for entry in entries]
-    weighs = [entry.weigh for entry in entries]
+    parts = [CutoffsPart(draft.strongest.cutoffs, strip.rows, columns) for draft in drafts]
+    weighs = [draft.weigh for draft in drafts]
     return pool.submit(
         _sweep,
         left,
@@ -100,7 +113,7 @@ def submit(
         matrix.weights,
         least,
         tiled,
-        stakes,
+        parts,
         *weighs,
     )
 
@@ -110,29 +123,30 @@ def sweep(
     matrix: Matrix,
     rows: range,
     columns: range,
-    entries: list[Entry],
+    drafts: list[Draft],
     least: float,
     whole: Tile | None = None,
 ) -> None:
-    """Offer every pair of an item in the blocks `rows` and an earlier one in `columns`.
+    """Weigh every pair of an item in the blocks `rows` and an earlier one in `columns`.
 
     The pairs are also written into `whole`, if it is given.
     """
     pairs = sum(column <= row for row in rows for column in columns)
-    jobs = [(s, b) for s in strips(pool, matrix, rows, pairs) for b in columns if b <= s.block]
-    jobs.sort(key=lambda job: (-job[0].block, -job[1]))  # two blocks are in use at a time
-    lefts = listed(pool, matrix, (strip for strip, _ in jobs))
+    cut = strips(pool, matrix, rows, pairs)
+    jobs = [_Job(strip, block) for strip in cut for block in columns if block <= strip.block]
+    jobs.sort(key=lambda job: (-job.strip.block, -job.block))  # two blocks are in use at a time
+    lefts = listed(pool, matrix, (job.strip for job in jobs))
     tasks = (
-        submit(pool, matrix, *left, block, entries, least, bool(whole))
+        submit(pool, matrix, *left, block, drafts, least, bool(whole))
         for left, (_, block) in zip(lefts, jobs, strict=True)
     )
     step = "Comparing popular items" if whole else "Comparing items"
-    for (strip, block), swept in zip(jobs, pool.gather(step, tasks, len(jobs)), strict=True):
-        if whole and swept.tile:
+    for (strip, block), compared in zip(jobs, pool.gather(step, tasks, len(jobs)), strict=True):
+        if whole and compared.tile:
             place = strip.rows, slice(*matrix.edges[block : block + 2])
-            whole.gram[place], whole.counts[place] = swept.tile
-        for entry, offer in zip(entries, swept.offers, strict=True):
-            entry.best.add(offer)
+            whole.gram[place], whole.counts[place] = compared.tile
+        for draft, candidates in zip(drafts, compared.candidates, strict=True):
+            draft.strongest.add(candidates)
 
 
 def _sweep(
@@ -143,10 +157,10 @@ def _sweep(
     weights: Weights,
     least: float,
     tiled: bool,
-    stakes: list[Stake],
+    parts: list[CutoffsPart],
     *weighs: Weigh,
-) -> Swept:
-    offers: list[list[Offer]] = [[] for _ in weighs]
+) -> Compared:
+    found: list[list[Candidates]] = [[] for _ in weighs]
     tile = Tile.zeros(len(rows), right.width) if tiled else None
     origins = np.zeros(rows[-1] + 1, np.intp)
     origins[rows] = np.arange(len(rows)) * right.width - right.first
@@ -154,7 +168,7 @@ def _sweep(
         if tile:
             places = origins.take(pairs.rows) + pairs.columns
             tile.gram.reshape(-1)[places] = pairs.sums[:, RIDGE_LANE]
-            tile.counts.reshape(-1)[places] = np.minimum(pairs.sums[:, 0], 2048)
-        for made, weigh, stake in zip(offers, weighs, stakes, strict=True):
-            made.append(shortlist(*weigh(pairs), stake.contest))
-    return Swept([combine(made) for made in offers], tile)
+            tile.counts.reshape(-1)[places] = np.minimum(pairs.sums[:, COUNT_LANE], _MOST_COUNTED)
+        for made, weigh, part in zip(found, weighs, parts, strict=True):
+            made.append(find_candidates(*weigh(pairs), part.cutoffs))
+    return Compared([combine(made) for made in found], tile)

@@ -2,9 +2,27 @@
 
 from dataclasses import dataclass
 
+from quietpick.shared.errors import UserError
+
+DELTA = 1e-6
+THRESHOLD_DELTA = 1e-8
+"""The part of DELTA that is the chance of publishing an item which only one person rated."""
+LEAST_EPSILON, MOST_EPSILON = 0.01, 1e6
+
 
 @dataclass(frozen=True)
 class Privacy:
-    """Asks for a protected build. Public data has None in its place."""
+    """Asks for a protected build. Public data has None in its place.
 
-    secret: bytes
+    `public_catalogue` says that the catalogue would be the same whoever had rated what.
+    """
+
+    epsilon: float = 4.0
+    public_catalogue: bool = False
+
+    def __post_init__(self) -> None:
+        if not LEAST_EPSILON <= self.epsilon <= MOST_EPSILON:
+            raise UserError(
+                f"--epsilon must be from {LEAST_EPSILON:g} to {MOST_EPSILON:,.0f}. "
+                f"The default is {Privacy.epsilon:g}, and a lower one hides people better."
+            )

@@ -12,18 +12,9 @@ from distributed.comm import CommClosedError
 
 from quietpick.server.execution.cluster.pool import ClusterPool
 from quietpick.server.execution.pool import Pool, Report
-from quietpick.server.model.method import Method, Similarity
 from quietpick.shared.errors import UserError
 
 _CONNECT_SECONDS = 10
-
-
-def check_distributable(method: Method) -> None:
-    if method.similarity is Similarity.PCA:
-        raise UserError(
-            "pca cannot be built on a cluster: each of its steps gathers a vector for every "
-            "person in one process. Build it without --cluster, or choose another --similarity."
-        )
 
 
 @contextmanager

@@ -10,7 +10,8 @@ from scipy.stats import rankdata
 
 from quietpick.server.model import blocks, pruning
 from quietpick.shared.release.file import read_release
-from tests.support import built, random_rows, table, weights
+from tests.server.model.weights import weights
+from tests.support import built, random_rows, table
 
 
 def dense(rows):
@@ -132,12 +133,14 @@ def test_pruning_keeps_the_strongest_whatever_the_order(seed, size, tied):
     lower = np.tril(
         rng.integers(-2, 3, (70, 70)) if tied else rng.normal(size=(70, 70)), -1
     ).astype("f4")
-    best = pruning.Best(np.ones(70, np.float32), size)
+    best = pruning.Strongest(np.ones(70, np.float32), size)
     for rows in np.array_split(rng.permutation(70), 9):
         rows = np.sort(rows)
         which, others = np.nonzero(np.arange(70) < rows[:, None])
         best.add(
-            pruning.shortlist(rows[which], others.copy(), lower[rows[which], others], best.contest)
+            pruning.find_candidates(
+                rows[which], others.copy(), lower[rows[which], others], best.cutoffs
+            )
         )
 
     full = lower + lower.T
@@ -174,10 +177,9 @@ def test_a_threshold_and_the_sign_each_drop_weights():
     }
 
 
-@pytest.mark.parametrize("secret", [None, b"secret"])
-def test_threads_do_not_change_the_result(movielens, secret):
+def test_threads_do_not_change_the_result(movielens):
     one, four = (
-        weights(movielens, "default+head=400+min-raters=20", "affinity", secret, n) for n in (1, 4)
+        weights(movielens, "default+head=400+min-raters=20", "affinity", threads=n) for n in (1, 4)
     )
     assert one == pytest.approx(four, abs=1e-6)
 

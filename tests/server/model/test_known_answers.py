@@ -11,7 +11,8 @@ from quietpick.server.evaluation.people import Case
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.method import Method
 from quietpick.shared.release.file import read_release
-from tests.support import built, random_rows, server, table, weights
+from tests.server.model.weights import weights
+from tests.support import built, random_rows, server, table
 
 
 def grid(people, items="ABCDEFG"):

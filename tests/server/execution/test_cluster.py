@@ -11,7 +11,7 @@ import pytest
 from quietpick.client import Recommender
 from quietpick.server.execution.cluster import connection, workers
 from quietpick.server.execution.pool import Pool
-from tests.server.dask_processes import Cluster, packages_without_quietpick
+from tests.server.execution.dask_processes import Cluster, packages_without_quietpick
 from tests.support import BIN, ok, process, server, table, write
 
 
@@ -52,7 +52,7 @@ def agreement(one, other):
 
 
 @pytest.mark.parametrize(
-    "options", [["--public-data", "--head", 900], ["--public-data", "--similarity", "cosine"], []]
+    "options", [["--public-data", "--head", 900], ["--public-data", "--similarity", "cosine"]]
 )
 def test_a_cluster_builds_what_one_machine_builds(address, movielens, options, monkeypatch):
     monkeypatch.setattr(Pool, "part_bytes", 2**18)

@@ -1,0 +1,65 @@
+"""What a release's protection means and costs, in plain words."""
+
+from typing import TYPE_CHECKING
+
+from quietpick.server.privacy.settings import Privacy
+
+if TYPE_CHECKING:
+    from quietpick.server.build import Built
+
+_KEPT = (
+    (1000, "about half"),
+    (3000, "half to three quarters"),
+    (15_000, "three quarters or more"),
+    (float("inf"), "nine tenths or more"),
+)
+"""The share of NDCG@10 that is left, for people times mu under each bound. See docs/privacy.md."""
+
+
+def explain_protection(built: "Built", privacy: Privacy, listed: int, rated: int) -> list[str]:
+    """Return paragraphs for the operator. `listed` and `rated` count the true items."""
+    from quietpick.server.privacy.accounting import membership_bound
+
+    guarantee, model = built.release.about.guarantee, built.release.model
+    assert guarantee
+    meaning = (
+        "The release would be nearly the same with or without any one person and all of their "
+        "ratings. Shown one of each, nobody could tell which is which more than "
+        f"{membership_bound(guarantee.mu):.0%} of the time, whatever else they knew; a coin gets "
+        "50%. Each new build that you publish adds to that. The counts of what was read are "
+        "exact, and for you alone."
+    )
+    if len(model.affinity.weights):
+        kept = next(words for bound, words in _KEPT if built.people * guarantee.mu < bound)
+        cost = (
+            f"With {built.people:,} people at epsilon {privacy.epsilon:g}, expect {kept} of the "
+            "accuracy (NDCG@10) that --public-data would give. `evaluate` measures it."
+        )
+    else:
+        cost = (
+            f"With {built.people:,} people at epsilon {privacy.epsilon:g}, the corpus is too small "
+            "for any personal signal to stand out of the noise. The release offers well-liked "
+            "items, and is personal only as far as the catalogue's details go. More people would "
+            "change that. If the ratings are public, add --public-data."
+        )
+    return [meaning, cost, _items(built, privacy, listed, rated)]
+
+
+def _items(built: "Built", privacy: Privacy, listed: int, rated: int) -> str:
+    if privacy.public_catalogue:
+        return (
+            "The catalogue was taken as public, so all of its titles are in the release. Any "
+            "other item had to pass a noisy threshold."
+        )
+    passed = len(built.release.catalogue) - (built.extended.added if built.extended else 0)
+    chosen = f"{passed:,} of the {rated:,} rated items passed a noisy threshold, and only those "
+    if not listed:
+        return chosen + (
+            "are named. With a catalogue that does not depend on the ratings (--items and "
+            "--public-catalogue), users could rate and be offered all of its titles."
+        )
+    return chosen + (
+        "are named: the catalogue was taken as private, since it may have been cut to the rated "
+        "titles. If it was not, add --public-catalogue, and users can rate and be offered all "
+        f"{listed:,}."
+    )

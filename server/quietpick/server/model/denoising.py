@@ -1,0 +1,68 @@
+"""Estimating a Gram matrix from a noisy one: a few broad tastes, and single strong pairs."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+from scipy.special import expit
+
+from quietpick.server.privacy.measurements import Gram
+from quietpick.server.privacy.squeeze import Matrix
+from quietpick.shared.release.model import Floats
+
+# Tuned for NDCG@10 at epsilon 4; docs/privacy.md names the corpora.
+OWN_SHARE = 0.8  # the part of an item's sum with itself that no broad taste explains
+STRONG_PAIR = 3.0  # standard deviations at which a pair is as likely to be real as to be noise
+STRONG_TRUST = 0.8  # how much of a strong pair is kept, since what stands out was also lucky
+_CERTAIN_PAIR = 5.5  # no pair of a head reaches this through noise, but once in ten of the largest
+_EDGE_WIDTH = 3  # noise's largest eigenvalue is seldom so many Tracy-Widom units past the edge
+
+
+class Denoised(NamedTuple):
+    """`edge` is the least eigenvalue that the noise leaves to be seen.
+
+    `personal` says whether anything stood out of the noise, besides popularity.
+    """
+
+    matrix: Matrix
+    edge: float
+    personal: bool
+
+
+def denoise(gram: Gram) -> Denoised:
+    squeeze = gram.squeeze
+    noisy: Matrix = gram.sums.values.astype(np.float32)
+    head, noise = len(noisy), gram.sums.sigma / 2**0.5
+    edge = noise * head**0.5
+    own = OWN_SHARE * np.maximum(np.diag(noisy), 0)
+    noisy[np.diag_indices(head)] -= own
+    noisy = squeeze.applied(noisy)
+
+    # Noise fills the spectrum up to 2 edge, and shows a true eigenvalue t as t + edge^2 / t. With
+    # the noise in its eigenvector, t - edge^2 / t is the best to keep (Benaych-Georges and
+    # Nadakuditi, 2011), and that is the root below.
+    values, vectors = linalg.eigh(noisy, driver="evd", check_finite=False)
+    values, vectors = values[values > 2 * edge], vectors[:, values > 2 * edge]
+    broad = vectors * np.sqrt(np.maximum(values**2 - 4 * edge**2, 0)) @ vectors.T
+    rest = (noisy - broad) / noise
+    np.fill_diagonal(rest, 0)
+
+    certain = values > edge * (2 + _EDGE_WIDTH * head ** (-2 / 3))
+    tastes = certain.sum() - np.square(squeeze.direction @ vectors[:, certain]).sum()
+    personal = tastes > 0.9 or rest.max() > _CERTAIN_PAIR
+    matrix = squeeze.undone(broad + noise * rest * _trust(rest, squeeze.direction))
+    matrix[np.diag_indices(head)] += own
+    return Denoised(matrix, edge, bool(personal))
+
+
+def _trust(rest: Floats, counts: Floats) -> Floats:
+    """Return the share of each entry, in units of noise, that is likely to be real.
+
+    The true entries are taken to vary in proportion to both items' counts, save for a few strong
+    ones, such as the volumes of a series.
+    """
+    sizes = np.outer(counts, counts).astype(rest.dtype)
+    np.fill_diagonal(sizes, 0)
+    variances = sizes * max(float(np.vdot(rest**2 - 1, sizes) / np.vdot(sizes, sizes)), 0)
+    trust = variances / (variances + 1)
+    return np.asarray(trust + (1 - trust) * STRONG_TRUST * expit(3 * (rest - STRONG_PAIR)))

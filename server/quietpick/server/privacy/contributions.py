@@ -1,0 +1,166 @@
+"""What each person adds to each measurement, before the boundary clips it.
+
+Every function returns at most one row for each person. A row depends only on that person's own
+ratings and on the other arguments, which are public or already noisy.
+`columns` gives each of the corpus's items its column, or -1 to leave it out.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from quietpick.server.corpus.shards import Shard
+from quietpick.server.model.fitted import Baselines
+from quietpick.server.model.momentum import WEEK, WEEKS, Clock
+from quietpick.server.privacy.estimates import (
+    AVERAGES_ROOM,
+    BOTTOMS,
+    HEAVY_RATER,
+    STEPS,
+    TOPS,
+    TYPICAL_RESIDUAL,
+)
+from quietpick.shared.release.model import DAY, Floats, Rows, Scale, Settings
+
+MOST_ITEMS = 300
+"""The most items that one person puts forward, or pairs up. More add time and little signal."""
+_FULL_VOICE = 5  # ratings from which a person's own mean and spread count in full
+
+
+def people(shard: Shard) -> csr_array:
+    """1 in column 1 for a person with a dated rating, and in column 0 for anyone else."""
+    return _one_of(_last_times(shard) > 0, 2)
+
+
+def tops(shard: Shard) -> csr_array:
+    """1 for the first of TOPS that none of the person's ratings passes, or past the end."""
+    shard = _rated_only(shard)
+    return _one_of(np.searchsorted(TOPS, _each(np.maximum, shard, shard.ratings)), len(TOPS) + 1)
+
+
+def bottoms(shard: Shard) -> csr_array:
+    """The same for the person's lowest rating and BOTTOMS, which descend."""
+    shard = _rated_only(shard)
+    lowest = _each(np.minimum, shard, shard.ratings)
+    return _one_of(np.searchsorted(np.negative(BOTTOMS), -lowest), len(BOTTOMS) + 1)
+
+
+def steps(shard: Shard) -> csr_array:
+    """1 for the first of STEPS that fits the person's first, lowest and highest ratings."""
+    shard = _rated_only(shard)
+    ends = [_each(end, shard, shard.ratings) for end in (np.minimum, np.maximum)]
+    multiples = np.array([shard.ratings[shard.starts[:-1]], *ends])[..., None] / STEPS
+    fits = (np.abs(multiples - np.rint(multiples)) < 1e-3).all(0)
+    return _one_of(np.where(fits.any(1), fits.argmax(1), len(STEPS)), len(STEPS) + 1)
+
+
+def averages(shard: Shard, scale: Scale) -> csr_array:
+    """A weight; that times the person's mean, and their spread; and the root of their length.
+
+    The mean and the spread are on a scale from -1 to 1.
+    """
+    shard = _rated_only(shard)
+    lengths = shard.lengths
+    values = (_ratings(shard, scale) - scale.at(0.5)) / (scale.high - scale.at(0.5))
+    means = _each(np.add, shard, values) / lengths
+    squares = np.maximum(_each(np.add, shard, values**2) - lengths * means**2, 0)
+    spreads = np.sqrt(squares / np.maximum(lengths - 1, 1))
+    weights = np.minimum((lengths - 1) / (_FULL_VOICE - 1), 1)
+    roots = np.sqrt(np.minimum(lengths / HEAVY_RATER, 1))
+    parts = np.column_stack([weights, weights * means, weights * spreads, roots])
+    return csr_array(AVERAGES_ROOM * parts)
+
+
+def rated(shard: Shard, columns: Rows, width: int) -> csr_array:
+    """1 for each item that the person rated, up to MOST_ITEMS."""
+    return _thinned(_by_item(shard, np.ones(len(shard.items)), columns, width))
+
+
+def residuals(
+    shard: Shard, columns: Rows, width: int, scale: Scale, baselines: Baselines
+) -> csr_array:
+    """How far each rating is from the person's level, with about the weight that `rated` gets."""
+    shard = _rated_only(shard)
+    weights = np.repeat(1 / (TYPICAL_RESIDUAL * np.sqrt(shard.lengths)), shard.lengths)
+    errors = _errors(shard, scale, baselines, 0)
+    return _by_item(shard, np.clip(errors, -2, 2) * weights, columns, width)
+
+
+def strengths(
+    shard: Shard, columns: Rows, width: int, scale: Scale, baselines: Baselines, enthusiasm: float
+) -> csr_array:
+    """max(0, 1 + enthusiasm * residual / spread) for each rated item, up to MOST_ITEMS."""
+    biases = np.append(baselines.bias[:width], 0).take(columns).take(shard.items)
+    values = np.maximum(1 + enthusiasm * _errors(shard, scale, baselines, biases), 0)
+    return _thinned(_by_item(shard, values, columns, width))
+
+
+def last_weeks(shard: Shard) -> csr_array:
+    """1 for the week of the person's latest rating, if they have a dated one."""
+    times = _last_times(shard)
+    return _one_of(times[times > 0] // WEEK, WEEKS)
+
+
+def recent_likes(shard: Shard, columns: Rows, width: int, scale: Scale, clock: Clock) -> csr_array:
+    """For each like, a weight that halves with each half-life by which it precedes the end."""
+    times = np.zeros(len(shard.items)) if shard.times is None else shard.times.astype(float)
+    weights = np.exp2(np.minimum(times - clock.end, 0) / (clock.half_life * DAY))
+    return _by_item(shard, weights * (times > 0) * (shard.ratings >= scale.like), columns, width)
+
+
+def _rated_only(shard: Shard) -> Shard:
+    """Leave out what was seen but not rated, and the people who then have nothing."""
+    if shard.rated is None:
+        return shard
+    lengths = np.bincount(shard.owners[shard.rated], minlength=len(shard.people))
+    return shard.keep(np.flatnonzero(shard.rated), shard.people[lengths > 0], lengths[lengths > 0])
+
+
+def _ratings(shard: Shard, scale: Scale) -> Floats:
+    return np.asarray(np.clip(shard.ratings, scale.low, scale.high, dtype=float))
+
+
+def _errors(shard: Shard, scale: Scale, baselines: Baselines, biases: Floats | float) -> Floats:
+    """Each rating less the mean, the item's bias and the person's own level, in spreads."""
+    errors = _ratings(shard, scale) - (baselines.mean + biases)
+    levels = _each(np.add, shard, errors) / (shard.lengths + Settings.bias_shrinkage)
+    errors -= np.repeat(levels, shard.lengths)
+    return errors * (1 / baselines.spread if baselines.spread else 0)
+
+
+def _last_times(shard: Shard) -> NDArray[Any]:
+    """Each person's latest time, or 0 if they have none."""
+    if shard.times is None:
+        return np.zeros(len(shard.lengths), np.uint32)
+    return _each(np.maximum, shard, shard.times)
+
+
+def _each(reduce: np.ufunc, shard: Shard, values: NDArray[Any]) -> NDArray[Any]:
+    """Reduce each person's values to one. Everyone in a shard has at least one rating."""
+    return reduce.reduceat(values, shard.starts[:-1])
+
+
+def _one_of(choices: NDArray[Any], width: int) -> csr_array:
+    parts = np.ones(len(choices)), choices.astype(np.intp), np.arange(len(choices) + 1)
+    return csr_array(parts, (len(choices), width))
+
+
+def _by_item(shard: Shard, values: Floats, columns: Rows, width: int) -> csr_array:
+    """Lay out a value for each rating. A shard has one rating for each person and item."""
+    places = columns.take(shard.items)
+    kept = np.flatnonzero(places >= 0)
+    parts = values.take(kept), places.take(kept), np.searchsorted(kept, shard.starts)
+    return csr_array(parts, (len(shard.lengths), width))
+
+
+def _thinned(rows: csr_array) -> csr_array:
+    """Cut each longer row to MOST_ITEMS, evenly spaced in the order of their ids."""
+    lengths = np.diff(rows.indptr)
+    sizes = np.minimum(lengths, MOST_ITEMS)
+    starts = np.concatenate([[0], np.cumsum(sizes)])
+    within = np.arange(starts[-1]) - np.repeat(starts[:-1], sizes)
+    strides = np.repeat(lengths / np.maximum(sizes, 1), sizes)
+    kept = np.repeat(rows.indptr[:-1], sizes) + (within * strides).astype(np.intp)
+    return csr_array((rows.data.take(kept), rows.indices.take(kept), starts), rows.shape)

@@ -1,0 +1,111 @@
+"""Which measurements a protected build takes, in what order, and with what shares of the budget.
+
+Every choice here follows from earlier noisy results. Most follow the corpus's `size`, which is
+its people times mu: twice the people with half the mu have the same signal over noise.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from quietpick.server.model.fitted import FLOOR, Baselines
+from quietpick.server.model.method import Method
+from quietpick.server.model.momentum import Momentum, from_noisy, noisy_clock
+from quietpick.server.privacy import estimates
+from quietpick.server.privacy.boundary import Boundary
+from quietpick.server.privacy.measurements import Gram, Measurements
+from quietpick.server.privacy.squeeze import Squeeze
+from quietpick.shared.release.model import Floats, Scale
+
+# These were tuned for NDCG@10 at epsilon 4; docs/privacy.md names the corpora.
+PEOPLE_SHARE = 0.003
+OVERALL_SHARES = (0.0005, 0.04)  # the least and the most for each sum about the scale
+OVERALL_NOISE = 1 / 50  # the noise to aim for on those sums, as a share of the people
+COUNT_SHARES = (0.05, 0.45)
+COUNT_SIZES = {True: 160, False: 400}  # the counts' share is this over the size, by catalogue
+BIAS_SHARE = 0.05
+WEEKS_SHARE, RECENT_SHARE = 0.015, 0.05
+LEAST_DATED_SIZE = 1500  # under this, hardly any week has enough people to stand out
+LEAST_SIZE = 250  # under this, pairs of items are all noise, and the counts take their share
+HEAD_BAR = 0.6  # the last count in a head of h items is this many times sigma sqrt(h)
+LARGEST_HEAD = 2000  # bounds the time, which grows as its cube
+
+
+def measure(
+    boundary: Boundary, method: Method, listed: Collection[str], largest_head: int
+) -> Measurements:
+    """Spend the boundary's budget. `listed` are the catalogue's ids."""
+    budget, privacy = boundary.budget, boundary.privacy
+    census = boundary.people(PEOPLE_SHARE)
+    people = max(float(census.values.sum()), census.sigma)
+    size, varied = people * budget.mu, boundary.feedback != "events"
+    overall = float(np.clip((OVERALL_NOISE * size) ** -2, *OVERALL_SHARES))
+    scale = _scale(boundary, overall)
+    averages = estimates.averages_of(boundary.averages(overall, scale), people, scale, varied)
+
+    paired = size >= LEAST_SIZE
+    share = budget.left - BIAS_SHARE * varied
+    if paired:
+        share = float(np.clip(COUNT_SIZES[privacy.public_catalogue] / size, *COUNT_SHARES))
+    ids, noisy = boundary.items(share, listed)
+    counts = estimates.expected_counts(noisy) if privacy.public_catalogue else noisy.values
+    raters = np.clip(counts * averages.raters_per_count, 0, people)
+    clear = estimates.clearly_rated(noisy)
+    clear = clear[raters[clear] >= (method.min_raters or 0)]
+    faint = np.setdiff1d(np.arange(len(ids)), clear)
+    faint_raters = {
+        ids[at]: raters[at] for at in faint[raters[faint] >= (method.min_raters or FLOOR)]
+    }
+    ids, counts, raters = [ids[at] for at in clear], counts[clear], np.maximum(raters[clear], 1)
+
+    baselines = Baselines(averages.mean, np.zeros(len(ids)), averages.spread)
+    if varied and ids:
+        sums = boundary.residuals(min(BIAS_SHARE, budget.left), ids, scale, baselines)
+        baselines = estimates.baselines_of(sums, counts, raters, averages)
+
+    momentum = None
+    _, dated = census.values
+    if method.similarity.uses_dates and ids and dated * budget.mu >= LEAST_DATED_SIZE and paired:
+        momentum = _momentum(boundary, ids, raters, scale)
+
+    gram = None
+    if paired:
+        head = method.head or _head_size(counts, budget.sigma(budget.left))
+        head = min(head, len(ids), largest_head, LARGEST_HEAD)
+        if head > 1:
+            squeeze, enthusiasm = Squeeze.along(counts[:head]), method.similarity.enthusiasm
+            assert enthusiasm is not None
+            sums = boundary.gram(budget.left, ids[:head], scale, baselines, enthusiasm, squeeze)
+            gram = Gram(sums, squeeze)
+    return Measurements(
+        boundary.guarantee,
+        people,
+        boundary.feedback,
+        scale,
+        ids,
+        raters,
+        faint_raters,
+        baselines,
+        momentum,
+        gram,
+    )
+
+
+def _scale(boundary: Boundary, share: float) -> Scale:
+    scale = boundary.declared
+    if scale and boundary.feedback != "ratings":
+        return scale
+    scale = scale or estimates.standard_range(boundary.tops(share), boundary.bottoms(share))
+    return estimates.with_step(scale, boundary.steps(share))
+
+
+def _momentum(boundary: Boundary, ids: list[str], raters: Floats, scale: Scale) -> Momentum | None:
+    clock = noisy_clock(*boundary.last_weeks(WEEKS_SHARE))
+    if clock is None:
+        return None
+    return from_noisy(*boundary.recent_likes(RECENT_SHARE, ids, scale, clock), raters, clock)
+
+
+def _head_size(counts: Floats, sigma: float) -> int:
+    """Each further item adds noise to every row, so it must be rated enough to be worth that."""
+    return int(np.count_nonzero(counts >= HEAD_BAR * sigma * np.arange(1, len(counts) + 1) ** 0.5))
