@@ -1,23 +1,22 @@
 """Reading items from a table: a catalogue and its links, or a table of details."""
 
-import gzip
 import html
 import re
-import zlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from quietpick.server.corpus.columns import ITEM_IDS
 from quietpick.server.corpus.files import File
+from quietpick.server.corpus.item_layouts import divided_by_spaces, headless
 from quietpick.server.corpus.source import Source
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import NUMBER_COLUMNS, Item
 from quietpick.shared.text import identifiers, tables
-from quietpick.shared.text.tables import Layout
 from quietpick.shared.titles import spelling
 
 MAX_BYTES = 2**30
@@ -117,59 +116,74 @@ def _read(text: str, name: str, keys: set[str], facts: set[str], example: str) -
         return len(roles) if roles & keys and roles & facts else 0
 
     layout = tables.find_header(text, recognised)
-    if layout is None and "::" in text[:1000]:
-        layout = Layout("::", ("id", "title", "genres"), 0)
-    if layout is None:
+    found = (layout, tables.read_rows(text, layout, name)) if layout else headless(text, name)
+    if found is None:
         raise UserError(
             f"{name} has no header that names its items. "
             f"Add a first line that names its columns, such as: {example}"
         )
+    layout, rows = found
     columns = {
         role: at for role, names in _NAMES.items() if (at := layout.find(*names)) is not None
     }
     # MovieTweetings' ids are IMDb's numbers. Elsewhere only the "tt" shows whose an id is.
     imdb_id = re.compile(r"(tt)?\d{7,8}" if layout.separator == "::" else r"tt\d{7,8}")
+    detailed = [role for role in columns if role in _DETAILS]
+    spaced: list[str] = [
+        it
+        for it in ("genres", "keywords")
+        if it in columns and divided_by_spaces(layout, columns[it])
+    ]
     items, lines, faults = [], [], Counter[str]()
-    for line, row in tables.read_rows(text, layout, name):
+    for line, row in rows:
         cells = {role: row[at] for role, at in columns.items() if row[at]}
         if imdb_id.fullmatch(cells.get("id", "")):
             cells.setdefault("imdb", cells["id"])
-        for role in [role for role, cell in cells.items() if len(cell) > MAX_TEXT]:
-            if role not in _DETAILS:
-                raise UserError(
-                    f"{name}, line {line}: {layout.spelled(columns[role])} is over "
-                    f"{MAX_TEXT:,} characters. Correct the row, or remove it."
-                )
-            cells[role] = cells[role][:MAX_TEXT].rsplit("|", 1)[0]
-            faults[f"cells cut to {MAX_TEXT:,} characters"] += 1
-        details = {role: _DETAILS[role](cell) for role, cell in cells.items() if role in _DETAILS}
+        for role in spaced:
+            cells[role] = cells.get(role, "").replace(" ", "|")
+        if max(map(len, row)) > MAX_TEXT:
+            faults[f"cells cut to {MAX_TEXT:,} characters"] += _shorten(
+                cells, f"{name}, line {line}"
+            )
+        details = {role: _DETAILS[role](cells[role]) for role in detailed if role in cells}
         for role, value in details.items():
             if value is None:
                 faults[f"cells of {layout.spelled(columns[role])} left out as unreadable"] += 1
         items.append(_item(cells, details))
         lines.append(line)
-    notes = (f"{count:,} {fault}" for fault, count in faults.items())
+    notes = (f"{count:,} {fault}" for fault, count in faults.items() if count)
     return Listing(items, lines, Source.of(name, layout, columns, *notes))
 
 
+def _shorten(cells: dict[str, str], place: str) -> int:
+    """Cut long details, such as a whole plot, and return how many. Refuse any other long cell."""
+    long = [role for role, cell in cells.items() if len(cell) > MAX_TEXT]
+    for role in long:
+        if role not in _DETAILS:
+            raise UserError(
+                f"{place}: a cell is over {MAX_TEXT:,} characters. Correct the row, or remove it."
+            )
+        cells[role] = cells[role][:MAX_TEXT].rsplit("|", 1)[0]
+    return len(long)
+
+
 def table_text(file: File) -> str:
-    """Return a table as text, whether it is that, gzipped or Parquet."""
-    try:
-        with (gzip.open if file.path.suffix.lower() == ".gz" else open)(file.path, "rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except (gzip.BadGzipFile, zlib.error, EOFError):
-        raise UserError(f"{file.name} is a damaged archive. Get a new copy.") from None
-    if len(data) > MAX_BYTES:
-        raise UserError(f"{file.name} is over {MAX_BYTES >> 30} GiB. Keep only the columns used.")
-    if not data.startswith(b"PAR1"):
+    """Return a table as text, whether it is that, JSON Lines or Parquet, and gzipped or not."""
+    data = file.content(MAX_BYTES)
+    if not data.startswith(b"PAR1") and not re.match(rb'\s*\{\s*"', data):
         return tables.decode(data, file.name)
     import polars as pl
 
     try:
-        lists = pl.selectors.list().cast(pl.List(pl.String)).list.join("|")
-        return pl.read_parquet(data).with_columns(lists).write_csv()
+        parquet = data.startswith(b"PAR1")
+        frame = pl.read_parquet(data) if parquet else pl.read_ndjson(data, infer_schema_length=None)
+        return frame.with_columns(
+            pl.selectors.list().cast(pl.List(pl.String)).list.join("|"),
+            pl.selectors.binary().cast(pl.String),
+            pl.selectors.struct().struct.json_encode(),
+        ).write_csv()
     except pl.exceptions.PolarsError:
-        raise UserError(f"{file.name} is not a flat Parquet table. Save it as CSV.") from None
+        raise UserError(f"{file.name} is damaged, or not a flat table. Save it as CSV.") from None
 
 
 def _words(cell: str) -> str:
@@ -183,6 +197,7 @@ def _list(cell: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, _words(cell).split("|")))))
 
 
+@lru_cache(2**12)  # most items share their genres with others
 def _loose_list(cell: str) -> tuple[str, ...]:
     """Split genres or authors, which catalogues also divide with commas or semicolons."""
     return _list(cell if "|" in cell else _GAP.sub("|", _words(cell))) if cell else ()
@@ -219,13 +234,17 @@ def _item(cells: dict[str, str], details: dict[str, Any]) -> Item:
     title, year = spelling.split_year(_words(cells.get("title", "")))
     # A book's brackets hold its series; a film's hold its other titles.
     title, aliases = (title, ()) if "authors" in cells else spelling.split_aliases(title)
-    if (original := _words(cells.get("original", ""))) and original != title:
+    if "original" in cells and (original := _words(cells["original"])) != title:
         aliases += (original,)
     if "aliases" in cells:
         aliases += tuple(it for it in _list(cells["aliases"]) if it not in (title, *aliases))
     genres = _loose_list(cells.get("genres", ""))
-    goodreads = {identifiers.number_id(cells[it]) for it in ("goodreads", "best") if it in cells}
-    isbns = {identifiers.isbn(cells[it]) for it in ("isbn", "isbn13") if it in cells}
+    if not cells.keys().isdisjoint(("goodreads", "best", "isbn", "isbn13")):
+        goodreads = {identifiers.number_id(cells.get(it, "")) for it in ("goodreads", "best")}
+        isbns = {identifiers.isbn(cells.get(it, "")) for it in ("isbn", "isbn13")}
+        details["goodreads"], details["isbn"] = (
+            tuple(sorted(it - {""})) for it in (goodreads, isbns)
+        )
     return Item(
         item_id=identifiers.own_id(cells.get("id", "")),
         title=title,
@@ -235,7 +254,5 @@ def _item(cells: dict[str, str], details: dict[str, Any]) -> Item:
         authors=_loose_list(cells.get("authors", "")),
         imdb=identifiers.number_id(cells.get("imdb", "")),
         tmdb=identifiers.number_id(cells.get("tmdb", "")),
-        goodreads=tuple(sorted(goodreads - {""})),
-        isbn=tuple(sorted(isbns - {""})),
         **details,
     )

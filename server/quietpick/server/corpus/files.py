@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path, PurePosixPath
@@ -30,6 +31,7 @@ _RATINGS = re.compile(
 _ITEMS = re.compile(r"(movies|books|items|anime)\..*|.*\.item(\.gz)?")
 _LINKS = re.compile(r"links\..*")
 _SAMPLE = 2**16
+_DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,20 @@ class File:
     def is_parquet(self) -> bool:
         with self.path.open("rb") as file:
             return file.read(4) == b"PAR1"
+
+    def content(self, most: int) -> bytes:
+        """Return the whole of a file of up to `most` bytes, unpacked if it is gzipped."""
+        packed = self.path.suffix.lower() == ".gz"
+        data = io.BytesIO()
+        try:
+            for chunk in _unpacked(self.path) if packed else _chunks(self.path.open("rb")):
+                if data.write(chunk) and data.tell() > most:
+                    raise UserError(
+                        f"{self.name} is over {most:,} bytes. Keep only the columns used."
+                    )
+        except _DAMAGED:
+            raise _damaged(self.name) from None
+        return data.getvalue()
 
     def sample(self) -> bytes:
         """Return the top of the file, ending between two characters in any of our encodings."""
@@ -91,15 +107,12 @@ def locate(source: Path, items: Path | None, scratch: Path) -> Files:
                 {"": File(source.absolute(), str(source))},
             )
         files = {name: _gunzip(file, scratch) for name, file in files.items()}
-        catalogue = _gunzip(File(items, str(items)), scratch) if items else None
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError):
-        raise UserError(
-            f"{source} is a damaged or encrypted archive. Unpack it, or get a new copy."
-        ) from None
+    except _DAMAGED:
+        raise _damaged(str(source)) from None
     unread = (name for name in names if name not in files and _is_data(name))
     return Files(
         [_as_utf8(files[name], scratch) for name in roles.ratings],
-        files[roles.items[0]] if roles.items else catalogue,
+        files[roles.items[0]] if roles.items else File(items, str(items)) if items else None,
         files[roles.links[0]] if roles.links else None,
         tuple(sorted(name for name in unread if not items or source / name != items)),
     )
@@ -195,13 +208,27 @@ def _check_ratio(size: int, archive: Path) -> None:
         )
 
 
+def _damaged(name: str) -> UserError:
+    return UserError(f"{name} is a damaged or encrypted archive. Unpack it, or get a new copy.")
+
+
+def _chunks(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    with stream:
+        yield from iter(lambda: stream.read(2**22), b"")
+
+
+def _unpacked(path: Path) -> Iterator[bytes]:
+    size = 0
+    for chunk in _chunks(gzip.GzipFile(path)):
+        _check_ratio(size := size + len(chunk), path)
+        yield chunk
+
+
 def _gunzip(file: File, scratch: Path) -> File:
     if not file.name.lower().endswith(".gz"):
         return file
-    with gzip.open(file.path) as packed, _draft(scratch) as copy:
-        while chunk := packed.read(2**24):
-            copy.write(chunk)
-            _check_ratio(copy.tell(), file.path)
+    with _draft(scratch) as copy:
+        copy.writelines(_unpacked(file.path))
     return File(Path(copy.name), file.name)
 
 

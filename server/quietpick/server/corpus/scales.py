@@ -90,7 +90,7 @@ def check_marker(tally: Tally, name: str, column: str) -> None:
         raise UserError(
             f"{name}: {tally.counts[0]:,} of the {tally.rows:,} values in {column} are {low:g}, "
             f"which often means seen but not rated. If it does, add --unrated {low:g}. "
-            f"If it is the lowest rating, add --scale={low:g}-{high:g}."
+            f"If it is the lowest rating, add --scale {low:g}-{high:g}."
         )
 
 
@@ -122,5 +122,5 @@ def check_counts(tally: Tally, name: str, column: str) -> None:
         raise UserError(
             f"{name}: {column} runs from {low:g} to {high:g}, and looks like counts and not "
             "ratings. Add --rating-column none to take each row as a sign of interest, "
-            f"or --scale={low:g}-{high:g} if they are ratings."
+            f"or --scale {low:g}-{high:g} if they are ratings."
         )

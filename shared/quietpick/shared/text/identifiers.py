@@ -3,7 +3,8 @@
 import re
 
 _ID = re.compile(r"(?:.*/title/)?(?:tt)?0*([1-9][0-9]{0,11})(?:[.,]0+|/.*)?", re.I)
-_YEAR = re.compile(r"(-?[0-9]{1,4})(?:[.,]0+)?(?![0-9.,])")
+_YEAR = re.compile(r"(-?[0-9]{1,4})(?:[.,]0+)?[)' ]*")
+_YEAR_IN_DATE = re.compile(r"(?<![0-9])[0-9]{4}(?![0-9])|^[12][0-9]{3}(?=[01][0-9][0-3][0-9]$)")
 
 
 WHOLE_NUMBER = r"^([0-9]+)[.,]0$"
@@ -36,9 +37,11 @@ def isbn(text: str) -> str:
 
 
 def year(text: str) -> int | None:
-    """Return the year that `text` starts with."""
-    found = _YEAR.match(text.strip("('"))
-    return int(found[1]) or None if found else None
+    """Return a year, or the first that a date or a range spells out in full."""
+    if found := _YEAR.fullmatch(text.lstrip("(' ")):
+        return int(found[1]) or None
+    found = _YEAR_IN_DATE.search(text)
+    return int(found[0]) or None if found else None
 
 
 def _check_digit(digits: str) -> str:
