@@ -156,7 +156,7 @@ def _read(folder: Path, name: str, keep: Callable[[pl.DataFrame], pl.DataFrame])
                     infer_schema=False,
                 ).select(columns)
                 # A filtered frame still holds its whole block's text, until it is copied.
-                kept.append(pl.read_ipc(keep(rows).write_ipc(None)))
+                kept.append(pl.read_ipc(keep(rows).write_ipc(None).getvalue()))
     except (gzip.BadGzipFile, zlib.error, EOFError, pl.exceptions.PolarsError):
         raise UserError(f"{path} is damaged or cut short. Download it again.") from None
     return pl.concat(kept)
