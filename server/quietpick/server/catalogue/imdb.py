@@ -54,26 +54,31 @@ def read_imdb(folder: Path, known: set[str]) -> tuple[list[Item], str]:
     """
     if not _file(folder, "title.basics"):
         raise UserError(f"{folder} lacks title.basics.tsv.gz. Download it beside the others.")
-    listed = pl.col("tconst").is_in([f"tt{number:0>7}" for number in known if number])
-    film = pl.col("titleType").is_in(_FILMS) & (pl.col("isAdult") != "1")
+    listed = [f"tt{number:0>7}" for number in known if number]
     ratings = _read(folder, "title.ratings", lambda block: block).with_columns(
         pl.col("averageRating").cast(pl.Float64, strict=False),
         pl.col("numVotes").cast(pl.UInt32, strict=False),
     )
-    titles = (
-        _read(folder, "title.basics", lambda block: block.filter(film | listed))
-        .join(ratings, "tconst", "left")
-        .with_columns(film=film.fill_null(False))
-        .sort("film", "numVotes", "startYear", "tconst", descending=True, nulls_last=True)
-        .with_columns(chosen=pl.col("film") & (pl.int_range(pl.len()) < MAX_TITLES))
-        .filter(pl.col("chosen") | listed)
-    )
+    chosen = pl.col("tconst").is_in(_best_known(folder, ratings).implode())
+    wanted = chosen | pl.col("tconst").is_in(listed)
+    titles = _read(folder, "title.basics", lambda block: block.filter(wanted))
+    titles = titles.with_columns(chosen=chosen).join(ratings, "tconst", "left").sort("tconst")
     for part in (_aliases(folder, titles["tconst"]), *_people(folder, titles["tconst"])):
         titles = titles.join(part, "tconst", "left", maintain_order="left")
     read = ", ".join(name for name in _COLUMNS if _file(folder, name))
     missing = ", ".join(name for name in _COLUMNS if not _file(folder, name))
     source = f"{folder}: IMDb's {read}" + (f"; it lacks {missing}" if missing else "")
     return [_item(row) for row in titles.iter_rows(named=True)], source
+
+
+def _best_known(folder: Path, ratings: pl.DataFrame) -> pl.Series:
+    """Return the ids of the films with most votes. Of those with none, the newest come first."""
+    film = pl.col("titleType").is_in(_FILMS) & (pl.col("isAdult") != "1")
+    films = _read(
+        folder, "title.basics", lambda block: block.filter(film).select("tconst", "startYear")
+    )
+    voted = films.join(ratings.select("tconst", "numVotes"), "tconst", "left")
+    return voted.top_k(MAX_TITLES, by=["numVotes", "startYear", "tconst"])["tconst"]
 
 
 def _aliases(folder: Path, keys: pl.Series) -> pl.DataFrame:
@@ -135,7 +140,7 @@ def _file(folder: Path, name: str) -> Path | None:
 def _read(folder: Path, name: str, keep: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
     """Return what `keep` leaves of each block of a data set. A missing one has no rows."""
     path, columns = _file(folder, name), list(_COLUMNS[name])
-    kept = [pl.DataFrame(schema=dict.fromkeys(columns, pl.String))]
+    kept = [keep(pl.DataFrame(schema=dict.fromkeys(columns, pl.String)))]
     if path is None:
         return kept[0]
     try:

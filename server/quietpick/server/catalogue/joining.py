@@ -15,7 +15,7 @@ from quietpick.server.catalogue import merging
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.titles import names
 from quietpick.shared.titles.matching import Grade, Match, Matcher
-from quietpick.shared.titles.reference import Reference
+from quietpick.shared.titles.reference import Reference, reference_to
 
 
 class Doubt(NamedTuple):
@@ -53,54 +53,61 @@ def join(catalogue: Catalogue, entries: Sequence[Item]) -> Join:
         entries = [replace(entry, item_id="") for entry in entries]
     claims, unmatched = defaultdict(list), []
     for entry, match in zip(entries, matches, strict=True):
-        rows = match.rows
-        if match.grade is Grade.AMBIGUOUS:
-            rows = [row for row in rows if merging.share_people(item(row), entry)]
-        if len(rows) == 1 and match.grade is not Grade.LIKELY:
-            claims[rows[0]].append(entry)
-        else:
+        row = _row_of(entry, match, catalogue)
+        if row is None:
             unmatched.append((entry, match))
+        else:
+            claims[row].append(entry)
     for row, claiming in claims.items():
         if enriched := _settle(item(row), claiming, result):
             result.enriched[row] = enriched
     for entry, match in unmatched:
-        # An item that has its own entry is not what this one merely resembles.
-        rows = [r for r in match.rows if match.grade is Grade.AMBIGUOUS or r not in claims]
+        # An item that has its own entry is not what another merely resembles, such as a sequel.
+        rivals = [
+            item(row)
+            for row in match.rows
+            if not merging.differ(item(row), entry)
+            if match.grade is Grade.AMBIGUOUS or row not in result.enriched
+        ]
         if entry.item_id in catalogue.rows:
             owner = item(catalogue.rows[entry.item_id])
             result.doubts.append(Doubt(entry, [owner], "its id belongs to"))
-        elif rivals := [item(row) for row in rows if not merging.differ(item(row), entry)]:
+        elif rivals:
             result.doubts.append(Doubt(entry, rivals, "it may be"))
         elif entry.title:
             result.new.append(entry)
         else:
             result.nameless += 1
-    result.new = _with_ids(merging.without_repeats(result.new), catalogue)
+    known = [result.enriched.get(row) or item(row) for row in range(len(catalogue))]
+    result.new = _with_ids(merging.without_repeats(result.new, known), catalogue)
     return result
 
 
 def _reference(entry: Item) -> Reference:
-    return Reference(
-        entry.title,
-        entry.year,
-        entry.aliases[0] if entry.aliases else "",
-        "|".join(entry.authors),
-        entry.imdb,
-        entry.tmdb,
-        "|".join(entry.goodreads),
-        "|".join(entry.isbn),
-        entry.item_id or (_stable_id(entry) if entry.title else ""),
-    )
+    """An entry that an earlier run added is found again by the id that it got then."""
+    key = entry.item_id or (_stable_id(entry) if entry.title else "")
+    return reference_to(entry)._replace(item_id=key)
 
 
 def _uses_own_ids(catalogue: Catalogue, entries: Sequence[Item], matches: list[Match]) -> bool:
     """Say whether a table's ids can stand beside the catalogue's, as row numbers cannot."""
     agreeing = [
-        match.row == row or (entry.year or 0) == catalogue.year(row)
+        row in match.rows or (entry.year or 0) == catalogue.year(row)
         for entry, match in zip(entries, matches, strict=True)
         if (row := catalogue.rows.get(entry.item_id)) is not None
     ]
-    return 2 * sum(agreeing) >= len(agreeing)
+    return 2 * sum(agreeing) > len(agreeing) or not agreeing
+
+
+def _row_of(entry: Item, match: Match, catalogue: Catalogue) -> int | None:
+    """Return the matched row, or the candidate that the entry's id or its people single out."""
+    if match.row is not None:
+        return match.row
+    if (own := catalogue.rows.get(entry.item_id)) in match.rows:
+        return own
+    rows = match.rows if match.grade is Grade.AMBIGUOUS else ()
+    sharing = [row for row in rows if merging.share_people(catalogue.item(row), entry)]
+    return sharing[0] if len(sharing) == 1 else None
 
 
 def _settle(item: Item, entries: list[Item], result: Join) -> Item | None:

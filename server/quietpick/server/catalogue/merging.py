@@ -1,15 +1,18 @@
 """Whether two entries of the same title are one work, and making one item of them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from quietpick.shared.release.catalogue import LIST_COLUMNS, NUMBER_COLUMNS, TEXT_COLUMNS, Item
 from quietpick.shared.text.tables import label
 from quietpick.shared.titles import names
+from quietpick.shared.titles.people import share_a_person
 
 MAX_VALUES = 40
 """Merging lengthens a list only this far, which keeps a cell within a release's limit."""
+_LATE_RELEASE = 2  # years; Wikipedia lists some films again when they reach American cinemas
+_NAMESAKES = 50  # the most earlier works of its title that an entry is held against
 _FRESH = ("votes", "average_rating")  # these change, so the newer source wins
 
 
@@ -19,15 +22,24 @@ def outside_ids(item: Item) -> set[tuple[str, str]]:
 
 
 def share_people(a: Item, b: Item) -> bool:
-    return not _surnames(a).isdisjoint(_surnames(b))
+    return share_a_person(*((*it.directors, *it.cast, *it.authors) for it in (a, b)))
 
 
 def differ(a: Item, b: Item) -> bool:
     """Say whether ids or people show that two entries are different works."""
     if any(x and y and x != y for x, y in ((a.imdb, b.imdb), (a.tmdb, b.tmdb))):
         return outside_ids(a).isdisjoint(outside_ids(b))
-    comparable = (a.directors and b.directors) or (a.cast and b.cast) or (a.authors and b.authors)
-    return bool(comparable) and not share_people(a, b)
+    if a.directors and b.directors and not share_a_person(a.directors, b.directors):
+        # One source may have cut a director's name; one actor in common may be chance.
+        return sum(share_a_person([actor], b.cast) for actor in a.cast) < 2
+    return bool((a.cast and b.cast) or (a.authors and b.authors)) and not share_people(a, b)
+
+
+def same_work(a: Item, b: Item) -> bool:
+    """Judge two entries of one title, whose years may be a festival's, or an edition's."""
+    gap = abs(a.year - b.year) if a.year and b.year else 0
+    near = gap == 0 or (share_people(a, b) and (gap <= _LATE_RELEASE or bool(a.authors)))
+    return near and not differ(a, b)
 
 
 def merged(item: Item, more: Item) -> Item:
@@ -45,15 +57,18 @@ def merged(item: Item, more: Item) -> Item:
     return Item(**fields)
 
 
-def without_repeats(entries: Sequence[Item]) -> list[Item]:
-    """Merge the entries that are one work. The order of the rows makes no difference."""
+def without_repeats(entries: Sequence[Item], known: Sequence[Item]) -> list[Item]:
+    """Merge the entries that are one work, in any order, and drop those that are a `known` one."""
     entries = sorted(entries, key=lambda it: (it.year or 0, it.title, it.item_id, it.directors))
-    works: list[Item] = []
+    works = list(known)
     seen: dict[object, list[int]] = defaultdict(list)
+    for at, key in enumerate(names.keys(it.title for it in known)):
+        if known[at].directors or known[at].cast:  # the matcher has judged the rest, by title
+            seen[key or known[at].title].append(at)
     for entry, key in zip(entries, names.keys(it.title for it in entries), strict=True):
         ids, title = outside_ids(entry), key or entry.title
         by_id = (at for one in sorted(ids) for at in seen.get(one, ()))
-        by_title = _same_work(entry, works, seen[title][-MAX_VALUES:])
+        by_title = (at for at in seen[title][-_NAMESAKES:] if same_work(works[at], entry))
         at = next(by_id, next(by_title, len(works)))
         if at < len(works):
             works[at] = merged(works[at], entry)
@@ -62,23 +77,7 @@ def without_repeats(entries: Sequence[Item]) -> list[Item]:
             seen[title].append(at)
         for one in ids:
             seen[one].append(at)
-    return works
-
-
-def _same_work(entry: Item, works: list[Item], namesakes: list[int]) -> Iterator[int]:
-    """Lists give a film its festival's year or its cinema's; books have a year for each edition."""
-    for at in namesakes:
-        work = works[at]
-        gap = abs(work.year - entry.year) if work.year and entry.year else 0
-        if differ(work, entry):
-            continue
-        if gap == 0 or (share_people(work, entry) and (gap <= 2 or entry.authors)):
-            yield at
-
-
-def _surnames(item: Item) -> set[str]:
-    people = (*item.directors, *item.cast, *item.authors)
-    return {words[-1] for it in people if (words := names.words(it.partition(",")[0]))}
+    return works[len(known) :]
 
 
 def _union(old: tuple[str, ...], new: Iterable[str]) -> tuple[str, ...]:

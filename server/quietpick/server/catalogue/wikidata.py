@@ -53,7 +53,9 @@ def as_plain_table(text: str, name: str) -> Plain | None:
     layout = tables.find_header(text, lambda names: len(_columns(Layout("", names, 0))))
     if layout is None or "www.wikidata.org/entity/" not in text[: tables.MAX_CELL]:
         return None
-    subject = layout.find(*_SUBJECTS) or 0
+    subject = layout.find(*_SUBJECTS)
+    if subject is None:
+        return None
     top = islice(tables.read_rows(text, layout, name), _SAMPLE_ROWS)
     if not any(_ENTITY.fullmatch(row[subject]) for _, row in top):
         return None
