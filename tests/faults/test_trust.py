@@ -140,3 +140,45 @@ def test_keys_stay_out_of_the_site_and_old_releases_are_tidied(home):
         path.name for path in home.rglob("*") if "qpk" in path.name or "partial" in path.name
     ] == ["release.qpk"]
     assert all(key.stat().st_mode & 0o077 == 0 for key in Path("keys").glob("*.pem"))
+
+
+@pytest.mark.parametrize("rotated_again", [False, True])
+def test_a_site_started_again_from_keys_of_before_a_rotation(host, rotated_again):
+    shutil.copytree("keys", "backup")
+    ok(server("rotate-keys", "--site", "site"))
+    ok(sync())
+    shutil.rmtree("site")
+    publish("again", "--keys", "backup")
+    if rotated_again:
+        ok(server("rotate-keys", "--site", "site", "--keys", "backup"))
+    assert sync().refused("--new-publisher")
+    assert unharmed()
+    ok(sync("--new-publisher"))
+    assert (installed(), my_ratings()) == ("again", {"A": 5})
+    publish("later", "--keys", "backup")
+    ok(sync())
+    assert installed() == "later"
+
+
+def test_a_failed_change_of_publisher_forgets_nothing(host):
+    shutil.copytree("site", "stale")
+    publish("new")
+    ok(sync())
+    Path("site/metadata/timestamp.json").unlink()
+    assert sync("--new-publisher").refused("Not a quietpick site")
+    assert sync("stale").refused("older release")
+
+
+@pytest.mark.parametrize("late", ["timestamp.json", "2.root.json"])
+def test_a_mirror_half_copied_after_a_rotation_asks_for_patience(host, late):
+    shutil.copytree("site", "mirror")
+    ok(server("rotate-keys", "--site", "site"))
+    publish("new")
+    shutil.copytree("site", "mirror", dirs_exist_ok=True, ignore=shutil.ignore_patterns(late))
+    done = sync("mirror")
+    assert done.refused("Try again later")
+    assert not re.search("pin|#root|new-publisher", done.err)
+    assert unharmed()
+    shutil.copy(f"site/metadata/{late}", "mirror/metadata")
+    ok(sync("mirror"))
+    assert installed() == "new"

@@ -161,7 +161,9 @@ def _stable_id(entry: Item) -> str:
     if ids := merging.outside_ids(entry):
         return "-".join(min(ids))
     words = re.findall(r"\w+", " ".join([entry.title, *entry.authors[:1]]).casefold())
-    return "-".join([*words, str(entry.year) if entry.year and words else _short_hash(entry.title)])
+    # Bare words or a bare year could be a corpus's own id for something else.
+    mark = [] if words and entry.year else [_short_hash(entry.title)]
+    return "-".join([*words, *mark, *([str(entry.year)] if entry.year else [])])
 
 
 def _short_hash(*texts: str) -> str:

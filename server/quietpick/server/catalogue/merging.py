@@ -8,6 +8,7 @@ from quietpick.shared.release.catalogue import LIST_COLUMNS, NUMBER_COLUMNS, TEX
 from quietpick.shared.text.tables import label
 from quietpick.shared.titles import names
 from quietpick.shared.titles.people import share_a_person
+from quietpick.shared.titles.reference import Medium, reference_to
 
 MAX_VALUES = 40
 """Merging lengthens a list only this far, which keeps a cell within a release's limit."""
@@ -26,9 +27,11 @@ def share_people(a: Item, b: Item) -> bool:
 
 
 def differ(a: Item, b: Item) -> bool:
-    """Say whether ids or people show that two entries are different works."""
+    """Say whether ids, media or people show that two entries are different works."""
     if any(x and y and x != y for x, y in ((a.imdb, b.imdb), (a.tmdb, b.tmdb))):
         return outside_ids(a).isdisjoint(outside_ids(b))
+    if {reference_to(a).medium, reference_to(b).medium} == {Medium.FILM, Medium.BOOK}:
+        return True
     if a.directors and b.directors and not share_a_person(a.directors, b.directors):
         # One source may have cut a director's name; one actor in common may be chance.
         return sum(share_a_person([actor], b.cast) for actor in a.cast) < 2
@@ -63,8 +66,7 @@ def without_repeats(entries: Sequence[Item], known: Sequence[Item]) -> list[Item
     works = list(known)
     seen: dict[object, list[int]] = defaultdict(list)
     for at, key in enumerate(names.keys(it.title for it in known)):
-        if known[at].directors or known[at].cast:  # the matcher has judged the rest, by title
-            seen[key or known[at].title].append(at)
+        seen[key or known[at].title].append(at)
     for entry, key in zip(entries, names.keys(it.title for it in entries), strict=True):
         ids, title = outside_ids(entry), key or entry.title
         by_id = (at for one in sorted(ids) for at in seen.get(one, ()))
