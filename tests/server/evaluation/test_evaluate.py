@@ -12,7 +12,7 @@ from quietpick.server.evaluation.evaluate import Evaluation, every_method
 from quietpick.server.evaluation.metrics import score
 from quietpick.server.evaluation.people import PROTOCOLS, Case, everyone
 from quietpick.server.execution.pool import local_pool
-from quietpick.server.model.method import Similarity
+from quietpick.server.model.similarities import SIMILARITIES
 from tests.support import ok, random_rows, server, table
 
 
@@ -69,10 +69,14 @@ def test_every_method_gets_a_row_and_the_report_stands_alone():
     rows = [row for row in done.json["results"] if row["protocol"] == "random"]
     rmse = {row["method"]: row["rmse"] and row["rmse"]["value"] for row in rows}
     assert (
-        set(rmse) == {*map(str, every_method("ratings")), "popularity", "biases"} >= set(Similarity)
+        set(rmse)
+        == {*map(str, every_method("ratings")), "popularity", "biases"}
+        >= set(SIMILARITIES)
     )
     assert all(
-        rmse[kind] < rmse["biases"] for kind in Similarity if kind not in ("cosine", "cooccurrence")
+        rmse[kind] < rmse["biases"]
+        for kind in SIMILARITIES
+        if kind not in ("cosine", "cooccurrence")
     )
     page = Path("r.html").read_text()
     assert page.count("<svg") == 4

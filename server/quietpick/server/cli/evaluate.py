@@ -3,20 +3,24 @@
 import json
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from quietpick.server.cli.extend import DetailsPath
 from quietpick.server.cli.options import Json, Machine, Ratings, Seed, grouped
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
 from quietpick.shared.files import check_writable, replacing
-from quietpick.shared.scoring.profile import Formula, Order
-from quietpick.shared.terminal.render import print_table, print_text, progress
+from quietpick.shared.scoring.prediction import Formula
+from quietpick.shared.scoring.profile import Order
+from quietpick.shared.terminal.render import print_fields, print_table, print_text, progress
 
-_SIZES = (10, 25, 50, 400)
+if TYPE_CHECKING:
+    from quietpick.server.evaluation.evaluate import Result
+    from quietpick.server.evaluation.study import Study
 
 
 @grouped
@@ -27,18 +31,20 @@ def evaluate(
     machine: Machine,
     privacy: Privacy | None,
     items: Annotated[Path | None, typer.Option(metavar="FILE", help="As for build.")] = None,
+    details: DetailsPath = None,
     compare: Annotated[
         list[str] | None,
         typer.Option(metavar="METHODS", help="Such as cosine,pearson+negative; or all."),
     ] = None,
     protocol: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="random, latest or new; by default all."),
+        typer.Option(metavar="NAME", help="random, latest, new, future or unrated."),
     ] = None,
     people: Annotated[int, typer.Option(min=1, help="The most people to hold out.")] = 2000,
     seed: Seed = 0,
     formula: Annotated[Formula, typer.Option(help="As for the client.")] = Formula.BASELINE,
     order: Annotated[Order, typer.Option(help="As for the client.")] = Order.SCORE,
+    novelty: Annotated[float, typer.Option(help="As for the client.")] = 0.0,
     as_json: Json = False,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a page with plots.")
@@ -48,60 +54,92 @@ def evaluate(
 
     Examples:
       quietpick-server evaluate ratings.csv
+      quietpick-server evaluate ratings.csv --protocol future
       quietpick-server evaluate ml-latest-small --public-data --compare all --report report.html
     """
     from quietpick.server.build import load
-    from quietpick.server.evaluation import summary
-    from quietpick.server.evaluation.evaluate import Evaluation, every_method
-    from quietpick.server.evaluation.people import PROTOCOLS
+    from quietpick.server.corpus.files import check_output
+    from quietpick.server.evaluation.contenders import Asking
+    from quietpick.server.evaluation.evaluate import every_method
+    from quietpick.server.evaluation.study import Plan, choose_protocols, run_study
 
-    asked = [name.strip() for text in protocol or PROTOCOLS for name in text.split(",")]
-    if odd := set(asked) - {*PROTOCOLS, "new"}:
-        raise UserError(
-            f"{odd.pop()!r} is not a protocol. Choose from: new, {', '.join(PROTOCOLS)}."
-        )
-    protocols = tuple(p for p in PROTOCOLS if p in asked or p.partition("-")[0] in asked)
-    names = [name.strip() for text in compare or () for name in text.split(",")]
-    others = [Method.parse(name) for name in names if name != "all"]
+    protocols = choose_protocols(_words(protocol))
+    others = [Method.parse(name) for name in _words(compare) if name != "all"]
+    if not 0 <= novelty <= 1:
+        raise UserError("--novelty is a number from 0 to 1.")
     if report:
         check_writable(report)
+        check_output(report, ratings, items, details)
     with progress() as show, machine.pool(show) as pool:
-        corpus, listed = load(pool, ratings, items, reading)
-        others += every_method(corpus.feedback) if "all" in names else []
+        corpus, listed = load(pool, ratings, items, reading, privacy is not None)
+        others += every_method(corpus.feedback, bool(privacy)) if "all" in _words(compare) else []
         others = [replace(it, min_raters=it.min_raters or method.min_raters) for it in others]
-        evaluation = Evaluation(pool, corpus, protocols, people, seed, listed)
-        results = [
-            r
-            for it in dict.fromkeys([method, *others])
-            for r in evaluation.method(it, privacy, order, formula)
-        ]
-        results += evaluation.baselines()
-        swept = [replace(method, neighbours=size) for size in _SIZES if report and results[0].size]
-        sizes = [next(evaluation.method(it, privacy, order, formula)) for it in swept]
-
-    intro = (
-        f"{len(evaluation.held):,} people held out, and {evaluation.census.people:,} built from, "
-        f"{'with protection (--public-data turns it off)' if privacy else 'without protection'}."
-    )
+        plan = Plan(
+            methods=list(dict.fromkeys([method, *others])),
+            privacy=privacy,
+            protocols=protocols,
+            asking=Asking(order, formula, novelty),
+            people=people,
+            seed=seed,
+            details=details,
+            for_report=report is not None,
+        )
+        study = run_study(pool, corpus, listed, plan)
     if report:
         from quietpick.server.evaluation.report import html_report
 
         with replacing(report) as file:
-            file.write(
-                html_report(ratings.name, intro, evaluation, results, sizes).encode(
-                    errors="replace"
-                )
-            )
+            file.write(html_report(ratings.name, study).encode(errors="replace"))
     if as_json:
-        rows = [
+        print(json.dumps(_record(study), indent=1))
+    else:
+        _print(study)
+
+
+def _words(texts: list[str] | None) -> list[str]:
+    return [word.strip() for text in texts or () for word in text.split(",")]
+
+
+def _record(study: "Study") -> dict[str, object]:
+    from quietpick.server.evaluation.verdict import verdict
+
+    def rows(results: list["Result"]) -> list[dict[str, object]]:
+        return [
             {"method": r.method, "protocol": r.protocol, "bytes": r.size, **asdict(r.scores)}
             for r in results
         ]
-        counts = {"held_out": len(evaluation.held), "built_from": evaluation.census.people}
-        return print(json.dumps({**counts, "protected": bool(privacy), "results": rows}, indent=1))
-    print_text(intro)
-    for name, cases in evaluation.cases.items():
-        print(f"\n{summary.TITLES[name]} ({len(cases):,} people)")
-        print_table(summary.HEADS, [summary.row_of(r) for r in results if r.protocol == name])
+
+    return {
+        "verdict": " ".join(verdict(study)),
+        "held_out": len(study.evaluation.held),
+        "built_from": study.evaluation.census.people,
+        "protected": bool(study.plan.privacy),
+        "results": rows(study.results),
+        "variations": rows(study.variations),
+        "protection": rows(list(study.protection.values())),
+        "samples": study.samples,
+    }
+
+
+def _print(study: "Study") -> None:
+    from quietpick.server.evaluation import summary
+    from quietpick.server.evaluation.verdict import method_note, verdict
+
+    for sentence in verdict(study):
+        print_text(sentence)
+    if study.samples:
+        print(f"\n{summary.SAMPLE_TITLE}")
+    for title, picks in study.samples.items():
+        print_text(f"{summary.SAMPLE_HEADS[0]} {title}: {'; '.join(picks)}")
+    for name, results in study.by_protocol().items():
+        print(f"\n{summary.TITLES[name]} ({results[0].scores.people:,} people)")
+        print_table(summary.HEADS, [summary.row_of(result) for result in results])
     print()
-    print_text(summary.NOTE)
+    print_text(f"{summary.NOTE} {method_note(study)}")
+    if study.variations:
+        print(f"\n{summary.LIST_TITLE}")
+        print_table(summary.LIST_HEADS, summary.list_rows(study.variations))
+        print()
+        print_text(summary.LIST_NOTE)
+    print()
+    print_fields(study.evaluation.corpus.account())

@@ -10,7 +10,7 @@ from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, join
 from quietpick.server.execution.pool import Pool
 from quietpick.shared.errors import UserError
-from quietpick.shared.release.model import Floats, Rows
+from quietpick.shared.release.model import DAY, Floats, Rows
 
 LEAST_RATINGS = 5
 NEW_USER_SIZES = (1, 3, 5, 10)
@@ -21,13 +21,38 @@ People = NDArray[np.uint64]
 
 @dataclass(frozen=True)
 class Case:
-    """One person's known and hidden ratings. Items index the corpus's ids."""
+    """One person's known and hidden ratings. Items index the corpus's ids.
+
+    `now` is when they ask, in Unix seconds, and `build` numbers the release that they ask.
+    `rated` is as for a shard, of the known items.
+    """
 
     known: Rows
     ratings: Floats
     times: Floats | None
     hidden: Rows
     actual: Floats
+    now: float | None = None
+    build: int = 0
+    rated: NDArray[np.bool_] | None = None
+
+    @classmethod
+    def of(cls, shard: Shard, known: Rows, hidden: Rows, dated: bool) -> "Case":
+        """Take the entries at these places. A client knows its dates only to the day."""
+        times, rated = None, None
+        if dated and shard.times is not None:
+            times = np.where(shard.times[known] > 0, shard.times[known] // DAY * DAY, np.nan)
+        if shard.rated is not None:
+            rated, hidden = shard.rated[known], hidden[shard.rated[hidden]]
+        return cls(
+            shard.items[known].astype(np.intp),
+            shard.ratings[known].astype(float),
+            times,
+            shard.items[hidden].astype(np.intp),
+            shard.ratings[hidden].astype(float),
+            None if times is None else float(times[-1]),
+            rated=rated,
+        )
 
 
 def known_matrix(cases: list[Case], items: int) -> csr_array:
@@ -74,19 +99,15 @@ def split(held: Shard, protocol: str, rng: np.random.Generator) -> list[Case]:
     cases, starts = [], held.starts
     for start, length in zip(starts[:-1].tolist(), held.lengths.tolist(), strict=True):
         places = start + rng.permutation(length)
-        known, times = length - max(round(length / 5), 1), None
+        known = length - max(round(length / 5), 1)
         if protocol == "latest":
             if held.times is None or not held.times[places].all():
                 continue
             places = places[np.argsort(held.times[places], kind="stable")]
-            times = (held.times[places[:known]] // 86400 * 86400).astype(float)
         elif protocol == "half":
             known = length // 2
         elif protocol != "random":
             known = int(protocol.removeprefix("new-"))
         if known < length:
-            items, ratings = held.items[places].astype(np.intp), held.ratings[places].astype(float)
-            cases.append(
-                Case(items[:known], ratings[:known], times, items[known:], ratings[known:])
-            )
+            cases.append(Case.of(held, places[:known], places[known:], protocol == "latest"))
     return cases

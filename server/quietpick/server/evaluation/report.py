@@ -1,7 +1,7 @@
 """An evaluation as one HTML file, which needs no network and runs no script."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 
 import numpy as np
@@ -11,7 +11,9 @@ from matplotlib.figure import Figure
 
 from quietpick.server.evaluation.evaluate import Evaluation, Result
 from quietpick.server.evaluation.people import NEW_USER_SIZES
-from quietpick.server.evaluation.summary import HEADS, NOTE, TITLES, row_of
+from quietpick.server.evaluation.study import Study
+from quietpick.server.evaluation.summary import HEADS, LIST_HEADS, LIST_NOTE, LIST_TITLE, NOTE, SAMPLE_HEADS, SAMPLE_TITLE, TITLES, list_rows, row_of
+from quietpick.server.evaluation.verdict import method_note, verdict
 
 _LINES = 8
 _STYLE = """
@@ -24,42 +26,58 @@ figure { margin: 0 } figcaption, .note { color: #555 } svg { width: 100%; height
 th, td { padding: .2rem .6rem; text-align: right; border-bottom: 1px solid #ddd;
          white-space: nowrap; font-variant-numeric: tabular-nums }
 th:first-child, td:first-child { text-align: left }
+.words th, .words td { text-align: left; white-space: normal; vertical-align: top }
 """
 
 
-def html_report(
-    name: str, intro: str, evaluation: Evaluation, results: list[Result], sizes: list[Result]
-) -> str:
-    """`sizes` are the first method's results with other numbers of neighbours."""
-    first = [r for r in results if r.protocol == results[0].protocol]
-    lines = [r.method for r in first if r.method not in ("popularity", "biases")][: _LINES - 2]
-    lines += ["popularity", "biases"]
-    shown = [r for r in first if r.method in lines]
-    plots: dict[str, Callable[[Axes], None]] = {
-        "Accuracy against release size": lambda axes: _size(axes, first, sizes, lines),
-        "Accuracy against profile length": lambda axes: _length(axes, evaluation, results, lines),
-        "Predicted against actual": lambda axes: _calibration(axes, evaluation, shown, lines),
-        "Popularity of the picks": lambda axes: _popularity(axes, evaluation, shown, lines),
-    }
+def html_report(name: str, study: Study) -> str:
     tables = "".join(
-        f"<h2>{TITLES[protocol]}</h2><div class='table'><table><tr>"
-        + "".join(f"<th>{head.lstrip('>')}</th>" for head in HEADS)
-        + "".join(
-            "<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row_of(result))
-            for result in results
-            if result.protocol == protocol
-        )
-        + "</table></div>"
-        for protocol in evaluation.cases
+        _table(TITLES[protocol], HEADS, [row_of(result) for result in results])
+        for protocol, results in study.by_protocol().items()
     )
+    samples = [[title, "; ".join(picks)] for title, picks in study.samples.items()]
     return (
         "<!doctype html><html lang='en'><meta charset='utf-8'>"
         "<meta name='viewport' content='width=device-width, initial-scale=1'>"
         f"<title>quietpick on {escape(name)}</title><style>{_STYLE}</style>"
-        f"<h1>quietpick on {escape(name)}</h1><p>{escape(intro)}</p>"
-        f"<div class='plots'>{''.join(map(_figure, plots, plots.values()))}</div>"
-        f"{tables}<p class='note'>{escape(NOTE)}</p></html>"
+        f"<h1>quietpick on {escape(name)}</h1>"
+        + "".join(f"<p>{escape(sentence)}</p>" for sentence in verdict(study))
+        + _table(SAMPLE_TITLE, SAMPLE_HEADS, samples, "words")
+        + _table(LIST_TITLE, LIST_HEADS, list_rows(study.variations))
+        + (f"<p class='note'>{escape(LIST_NOTE)}</p>" if study.variations else "")
+        + f"<div class='plots'>{_plots(study)}</div>"
+        + f"{tables}<p class='note'>{escape(NOTE)} {escape(method_note(study))}</p></html>"
     )
+
+
+def _table(title: str, heads: Sequence[str], rows: list[list[str]], kind: str = "") -> str:
+    if not rows:
+        return ""
+    return (
+        f"<h2>{title}</h2><div class='table {kind}'><table><tr>"
+        + "".join(f"<th>{head.lstrip('>')}</th>" for head in heads)
+        + "".join("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows)
+        + "</table></div>"
+    )
+
+
+def _plots(study: Study) -> str:
+    """Plot the first protocol that holds people out, if there is one."""
+    evaluation, results = study.evaluation, study.results
+    protocol = next(iter(evaluation.cases), None)
+    first = [r for r in results if r.protocol == protocol]
+    if not first:
+        return ""
+    lines = [r.method for r in first if r.method not in ("popularity", "biases")][: _LINES - 2]
+    lines += ["popularity", "biases"]
+    shown = [r for r in first if r.method in lines]
+    plots: dict[str, Callable[[Axes], None]] = {
+        "Accuracy against release size": lambda axes: _size(axes, first, study.sizes, lines),
+        "Accuracy against profile length": lambda axes: _length(axes, evaluation, results, lines),
+        "Predicted against actual": lambda axes: _calibration(axes, evaluation, shown, lines),
+        "Popularity of the picks": lambda axes: _popularity(axes, evaluation, shown, lines),
+    }
+    return "".join(map(_figure, plots, plots.values()))
 
 
 def _figure(title: str, draw: Callable[[Axes], None]) -> str:
@@ -95,7 +113,7 @@ def _size(axes: Axes, first: list[Result], sizes: list[Result], lines: list[str]
         for x, y in point(result):
             label = result.method if result.method in lines else ""
             axes.plot(x, y, "o", color=_colour(result.method, lines), label=label)
-    axes.set(xlabel="Release without titles, MB", ylabel="NDCG@10", xlim=(0, None), ylim=(0, None))
+    axes.set(xlabel="Release, MB", ylabel="NDCG@10", xlim=(0, None), ylim=(0, None))
 
 
 def _length(axes: Axes, evaluation: Evaluation, results: list[Result], lines: list[str]) -> None:
@@ -135,7 +153,7 @@ def _popularity(axes: Axes, evaluation: Evaluation, shown: list[Result], lines: 
         return list(np.searchsorted(ranks, grid, "right") / max(len(ranks), 1))
 
     for result in shown:
-        picks = [answer.picks for answer in result.answers]
+        picks = [answer.picks[answer.picks >= 0] for answer in result.answers]
         axes.plot(grid, shares(picks), color=_colour(result.method, lines), label=result.method)
     liked = [case.hidden[case.actual >= like] for case in evaluation.cases[shown[0].protocol]]
     axes.plot(grid, shares(liked), "k--", label="what people really liked")

@@ -1,12 +1,14 @@
 """An evaluation's results in words and cells, for the terminal and the report alike."""
 
 from quietpick.server.evaluation.evaluate import Result
-from quietpick.server.evaluation.metrics import Estimate
+from quietpick.server.evaluation.metrics import CANON, Estimate
 from quietpick.server.evaluation.people import NEW_USER_SIZES
 
 HEADS = ("Method", ">RMSE", ">MAE", ">NDCG@10", ">Recall@10", ">Cover", ">Pop.")
+LIST_HEADS = ("Picks", ">NDCG@10", ">Kept", f">Top {CANON}", ">Shared")
 TITLES = {
     "random": "A random fifth of each person's ratings hidden",
+    "future": "Everyone cut at one moment, and their next ten ratings hidden",
     "latest": "The latest fifth of each person's ratings hidden",
     **{f"new-{size}": f"New users with {size} known" for size in NEW_USER_SIZES},
 }
@@ -14,6 +16,27 @@ NOTE = (
     "\u00b1 spans 95% across people. Cover is the share of items that were ever picked. "
     "Pop. is the picks' popularity over that of what people really liked: 1 is no bias."
 )
+SAMPLE_TITLE = "Picks to judge by eye"
+SAMPLE_HEADS = ("For a fan of", "The first picks are")
+LIST_TITLE = "What changes the list"
+LIST_NOTE = (
+    f"Kept is the share of the first row's NDCG@10. Top {CANON} is the share of picks among the "
+    f"{CANON} most rated items. Shared is how much of a top ten two people have in common."
+)
+
+
+def list_rows(variations: list[Result]) -> list[list[str]]:
+    """Return the cells under LIST_HEADS. The others are held against the first."""
+    return [
+        [
+            it.method,
+            f"{it.ndcg:.3f}",
+            f"{it.ndcg / variations[0].ndcg:.0%}" if variations[0].ndcg else "-",
+            f"{it.scores.canon:.0%}",
+            f"{it.scores.overlap:.0%}",
+        ]
+        for it in variations
+    ]
 
 
 def row_of(result: Result) -> list[str]:

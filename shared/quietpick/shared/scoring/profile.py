@@ -12,10 +12,8 @@ from numpy.typing import NDArray
 
 from quietpick.shared.release.model import MOMENTUM_STEPS, TREND_STEPS, Floats, Model, Rows
 from quietpick.shared.scoring.factors import novelty_logs, presence
-from quietpick.shared.scoring.prediction import Formula as Formula
-from quietpick.shared.scoring.prediction import Predictor
-from quietpick.shared.scoring.votes import NOTHING, Source, voters_of
-from quietpick.shared.scoring.votes import Shelf as Shelf
+from quietpick.shared.scoring.prediction import Formula, Predictor
+from quietpick.shared.scoring.votes import NOTHING, Shelf, Source, voters_of
 
 _MARGIN = 10  # so many candidates for each pick nearly always settle the list at the first try
 _TOP = 10  # momentum's base is a share of the mean of so many of a person's best affinities
@@ -43,10 +41,6 @@ class Ranking(NamedTuple):
     predicted: Floats
     scores: Floats
     evidence: list[Evidence]
-
-    def take(self, places: Rows) -> "Ranking":
-        evidence = [self.evidence[at] for at in places.tolist()]
-        return Ranking(self.rows[places], self.predicted[places], self.scores[places], evidence)
 
 
 class _Votes(NamedTuple):

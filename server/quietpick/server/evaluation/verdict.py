@@ -1,0 +1,86 @@
+"""What a study means for an operator, in plain words."""
+
+import math
+
+from quietpick.server.evaluation.evaluate import Result
+from quietpick.server.evaluation.future import CUTS
+from quietpick.server.evaluation.study import Study
+
+CLEAR_LEAD = 1.2
+"""A smaller lead over the most rated items is one that users would hardly notice."""
+
+
+def verdict(study: Study) -> list[str]:
+    """Say whether the corpus is enough, how it does against trending, and what protection costs."""
+    tables = {
+        protocol: {result.method: result for result in results}
+        for protocol, results in study.by_protocol().items()
+    }
+    name = str(study.plan.methods[0])
+    first = next((it for it in tables.values() if name in it and "popularity" in it), None)
+    sentences = [_enough(study, first[name], first["popularity"])] if first else []
+    if future := tables.get("future"):
+        sentences.append(_ahead(future[name], future["trending"], future["popularity"]))
+    elif "latest" in tables:
+        sentences.append("To compare it with a list of what is trending, add --protocol future.")
+    return [*sentences, _protection(study)]
+
+
+def method_note(study: Study) -> str:
+    """Say who was built from, and how."""
+    evaluation, notes = study.evaluation, []
+    if evaluation.cases:
+        held, built = len(evaluation.held), evaluation.census.people
+        notes.append(f"{held:,} people were held out, and {built:,} built from.")
+    if "future" in study.by_protocol():
+        notes.append(
+            f"The cuts in time fall after {CUTS[0]:.0%} to {CUTS[-1]:.0%} of the ratings, and "
+            "trending has the half-life that does best on them."
+        )
+    return " ".join(notes)
+
+
+def _enough(study: Study, ours: Result, popular: Result) -> str:
+    how = "with protection" if study.plan.privacy else "as public data"
+    if not ours.ndcg or not popular.ndcg:
+        return f"This corpus is too small to judge {how}: too few hidden likes were found."
+    times = f"its picks score {ours.ndcg / popular.ndcg:.2f} times a list of the most rated items"
+    if ours.ndcg < CLEAR_LEAD * popular.ndcg:
+        return f"This corpus is not enough for personal picks {how}: {times}. It needs more people."
+    if not _differ(ours, popular):
+        return f"This corpus may be enough {how}: {times}, but too few were judged to be sure."
+    return f"This corpus is enough for personal picks {how}: {times}."
+
+
+def _ahead(ours: Result, trending: Result, popular: Result) -> str:
+    if not trending.ndcg or not popular.ndcg:
+        return "Too few people go on rating after a cut in time to compare with a trending list."
+    doubt = "" if _differ(ours, trending) else " The gap to trending is within the margin of error."
+    return (
+        f"At foretelling what people like next, they score {ours.ndcg / trending.ndcg:.2f} times a "
+        f"list of what was liked lately, and {ours.ndcg / popular.ndcg:.2f} times the most rated. "
+        f"Two people share {ours.scores.overlap:.0%} of a top ten.{doubt}"
+    )
+
+
+def _protection(study: Study) -> str:
+    public, protected = map(study.protection.get, ("public data", "protected"))
+    if not public:
+        how = "with protection" if study.plan.privacy else "without protection"
+        return f"These figures are {how}. To see what protection costs, add --report FILE.html."
+    if not protected:
+        return "With protection, no release can be built from this corpus."
+    verb = "costs" if study.plan.privacy else "would cost"
+    if protected.ndcg >= public.ndcg:
+        return f"Protection {verb} nothing that can be measured here."
+    return (
+        f"Protection {verb} {1 - protected.ndcg / public.ndcg:.0%} here: NDCG@10 is "
+        f"{protected.ndcg:.3f} with it, and {public.ndcg:.3f} as public data."
+    )
+
+
+def _differ(one: Result, other: Result) -> bool:
+    """Whether two scores are further apart than chance would put them."""
+    estimates = (one.scores.ndcg, other.scores.ndcg)
+    margin = math.hypot(*(it.high - it.value for it in estimates if it))
+    return abs(one.ndcg - other.ndcg) > margin
