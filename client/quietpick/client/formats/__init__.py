@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from quietpick.client.entries import Entry
 from quietpick.client.formats.archives import documents
 from quietpick.client.formats.backup import is_backup, read_backup
 from quietpick.client.formats.cells import tables_of
@@ -81,14 +80,3 @@ def _without_outranked(export: Export, exports: list[Export]) -> Export:
         return export
     note = f"Viewings of films that have a standing rating were passed over: {count:,}."
     return export._replace(entries=kept, notes=[*export.notes, note], places=())
-
-
-def read_exports(paths: Iterable[Path], choices: Choices) -> list[Entry]:
-    assert choices.scale
-    try:
-        exports = read_files(paths, choices._replace(scale=None))
-    except ChoiceNeeded as error:
-        raise ChoiceNeeded(
-            str(error), error.choice.replace("unrated", "as"), error.values
-        ) from None
-    return [e for it in exports for e in with_scale(it, choices.scale, True).entries]

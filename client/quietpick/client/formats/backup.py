@@ -90,21 +90,3 @@ def _reference(record: Mapping[str, Any], prefix: str = "") -> Reference:
     fields["year"] = int(_number(fields.get("year", "")) or 0) or None
     fields["twin"] = fields.get("twin", "").lower() == "true"
     return Reference(**fields)
-
-
-def as_json(entries: list[Entry]) -> str:
-    from quietpick.client.formats import writers
-
-    return "".join(writers.as_json(entries))
-
-
-def as_csv(entries: list[Entry]) -> str:
-    from quietpick.client.formats import writers
-
-    return "".join(writers.as_csv(entries))
-
-
-def as_letterboxd(entries: list[Entry]) -> str:
-    from quietpick.client.formats import writers
-
-    return "".join(writers.as_letterboxd(entries))

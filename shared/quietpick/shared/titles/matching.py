@@ -2,90 +2,85 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import islice
 
-from quietpick.shared.release.catalogue import SEPARATOR, Catalogue, Item
-from quietpick.shared.titles import names
-from quietpick.shared.titles.reference import Reference
+from quietpick.shared.release.catalogue import SEPARATOR, Catalogue
+from quietpick.shared.titles import agreement, names, subtitles
+from quietpick.shared.titles.grades import MOST_OFFERED, Grade, Match
+from quietpick.shared.titles.index import Names
+from quietpick.shared.titles.people import nearly_share_a_person
+from quietpick.shared.titles.reference import Reference, Wanted, reference_to
 from quietpick.shared.titles.spelling import natural, split_aliases
 
+__all__ = ["Grade", "Match", "Matcher"]
+
 _OUTSIDE_IDS = ("imdb", "tmdb", "goodreads", "isbn")
-
-
-class Grade(StrEnum):
-    SURE = "sure"
-    YEAR_OFF = "year off"  # the very title, one year off
-    AMBIGUOUS = "ambiguous"  # several items fit equally
-    LIKELY = "likely"  # it resembles these items, best first; only the user can say
-    NONE = "none"
-
-
-class Match(NamedTuple):
-    """One row if matched; the candidates if ambiguous."""
-
-    grade: Grade
-    rows: Sequence[int] = ()
-
-    @property
-    def row(self) -> int | None:
-        return self.rows[0] if self.grade in (Grade.SURE, Grade.YEAR_OFF) else None
+_LATE_RELEASE = 2
+"""The years that a film may take from its premiere to its release. Further apart is a remake."""
 
 
 class Matcher:
+    """Threads may share one."""
+
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self.names = names.Names(catalogue)
-        self._item = lru_cache(None)(catalogue.item)
+        self.names = Names(catalogue)
+        self._item = lru_cache(None)(lambda row: reference_to(catalogue.item(row)))
 
     def match(self, references: Sequence[Reference], exact: bool = False) -> list[Match]:
-        """Match by id, then by title and year. `exact` is for an earlier catalogue's own names."""
+        """Match by id, then by title. `exact` is for an earlier catalogue's own names.
+
+        Give a whole history at once: a title that is there in two years is two films.
+        """
         by_id = {name: self._rows_by_id(name, references) for name in _OUTSIDE_IDS}
         matches = [self._by_id(reference, by_id) for reference in references]
-        waiting = [
-            at
-            for at, reference in enumerate(references)
-            if not matches[at] and reference.medium != "episode" and not reference.twin
-        ]
-        forms = [_forms(references[at]) for at in waiting]
-        keys = names.keys(title for titles in forms for title in titles)
-        found = self.names.rows_by_key(set(keys) - {b""}) if keys else {}
-        remaining = iter(keys)
-        for at, titles in zip(waiting, forms, strict=True):
-            groups = [found.get(next(remaining), []) for _ in titles]
-            matches[at] = self._by_title(references[at], titles, groups, exact)
-        return [match or Match(Grade.NONE) for match in matches]
+        wanted = _wanted(
+            {
+                at: reference
+                for at, reference in enumerate(references)
+                if not matches[at].rows and agreement.goes_by_title(reference)
+            }
+        )
+        places = self.names.with_keys(key for want in wanted.values() for key in want.keys)
+        for at, want in wanted.items():
+            matches[at] = self._by_title(want, places, exact)
+        if exact:
+            return matches
+        named = [matches[at] for at in wanted if references[at].year]
+        taken = {match.row for match in named if match.grade is Grade.SURE}
+        if rest := [at for at in wanted if matches[at].grade in (Grade.NONE, Grade.LIKELY)]:
+            from quietpick.shared.titles.inexact import match_inexactly  # rapidfuzz is slow to load
+
+            found = match_inexactly(self.names, self._titled, [wanted[at] for at in rest])
+            for at, match in zip(rest, found, strict=True):
+                matches[at] = _together(matches[at], match)
+        # An item that one reference names exactly is seldom meant by another that nearly does.
+        for at in (*rest, *(at for at in wanted if matches[at].grade is Grade.YEAR_OFF)):
+            if matches[at].row in taken:
+                matches[at] = Match(Grade.LIKELY, matches[at].rows)
+        return matches
 
     def anchors(self, rows: Iterable[int]) -> dict[int, Reference]:
         """Describe items so that a later release can be searched for them."""
-        items = {row: self._item(row) for row in rows}
-        bare = {row: item for row, item in items.items() if not item.imdb and not item.tmdb}
-        keys = dict(zip(bare, names.keys(item.title for item in bare.values()), strict=True))
-        found = self.names.rows_by_key(set(keys.values())) if keys else {}
+        items: dict[int, Reference] = {row: self._item(row) for row in rows}
+        bare = [row for row, item in items.items() if not item.imdb and not item.tmdb]
+        keys = {row: self.names.keys[row] for row in bare}
+        places = self.names.with_keys(keys.values())
+        for row, key in keys.items():
+            item, namesakes = items[row], places.get(key, ())
+            others = (self._item(it) for at in namesakes if (it := self._row(at)) != row)
+            if any((it.year, it.authors) == (item.year, item.authors) for it in others):
+                items[row] = item._replace(twin=True)
+        return items
 
-        def twin(row: int, item: Item) -> bool:
-            others = (
-                self._item(other) for other in found.get(keys.get(row, b""), ()) if other != row
-            )
-            return any((it.year, it.authors) == (item.year, item.authors) for it in others)
+    def _row(self, place: int) -> int:
+        return int(self.names.titles.rows.item(place))
 
-        return {
-            row: Reference(
-                item.title,
-                item.year,
-                item.aliases[0] if item.aliases else "",
-                "|".join(item.authors),
-                item.imdb,
-                item.tmdb,
-                "|".join(item.goodreads),
-                "|".join(item.isbn),
-                item.item_id,
-                _medium(item),
-                twin(row, item),
-            )
-            for row, item in items.items()
-        }
+    def _titled(self, place: int) -> Reference:
+        """Return the item that has one of the titles, with the year that goes with that title."""
+        item, year = self._item(self._row(place)), self.names.titles.years.item(place) or None
+        return item if item.year == year else item._replace(year=year)
 
     def _rows_by_id(self, name: str, references: Sequence[Reference]) -> dict[str, list[int]]:
         wanted = {value for it in references for value in getattr(it, name).split("|")} - {""}
@@ -96,61 +91,125 @@ class Matcher:
                     rows[value].append(row)
         return rows
 
-    def _by_id(self, reference: Reference, by_id: dict[str, dict[str, list[int]]]) -> Match | None:
+    def _by_id(self, reference: Reference, by_id: dict[str, dict[str, list[int]]]) -> Match:
         own = self.catalogue.rows.get(reference.item_id) if reference.item_id else None
         for name, index in by_id.items():
-            value = getattr(reference, name)
-            rows = (
-                sorted({r for one in value.split("|") for r in index.get(one, ())}) if value else []
-            )
-            if rows:
-                fitting = [row for row in rows if not _forbidden(reference, self._item(row))]
+            values = getattr(reference, name).split("|") if index else ()
+            if rows := values and sorted({row for it in values for row in index.get(it, ())}):
+                fitting = [r for r in rows if not agreement.contradict(reference, self._item(r))]
+                if name == "tmdb" and not reference.medium:
+                    # It may be a show's number, which some film has too.
+                    if not (fitting := [row for row in fitting if self._is_like(reference, row)]):
+                        continue
                 fitting = [own] if own in fitting else fitting
-                return _one_of(fitting) or Match(Grade.AMBIGUOUS, rows)
-        if own is not None and _agrees(reference, self._item(own)):
-            return Match(Grade.SURE, [own])
-        return None
+                return _one_of(fitting) if fitting else Match(Grade.AMBIGUOUS, rows)
+        is_own = own is not None and self._is_still(reference, own)
+        return Match(Grade.SURE, [own]) if own is not None and is_own else Match(Grade.NONE)
 
-    def _by_title(
-        self, reference: Reference, titles: list[str], groups: list[list[int]], exact: bool
-    ) -> Match | None:
-        """`groups` hold the rows that share a key with each of `titles`, best title first."""
-        near: list[int] = []
-        for title, rows in zip(titles, groups, strict=True):
-            items = {row: self._item(row) for row in rows}
-            gaps = {r: _gap(reference, i) for r, i in items.items() if not _forbidden(reference, i)}
-            fitting = [row for row, gap in gaps.items() if gap == 0]
+    def _is_like(self, reference: Reference, row: int) -> bool:
+        item = self._item(row)
+        if not reference.title or self._has_title(reference, row):
+            return True
+        return bool(reference.year and item.year) and agreement.distance(reference, item) <= 1
+
+    def _is_still(self, reference: Reference, row: int) -> bool:
+        """Say whether an item with the reference's own id is still the same item."""
+        item = self._item(row)
+        if agreement.contradict(reference, item):
+            return False
+        if reference.title in ("", item.item_id) or item.title == item.item_id:
+            return True  # with no title on one side, the id is all there is to go by
+        is_titled = reference.title == item.title or self._has_title(reference, row)
+        return is_titled and agreement.distance(reference, item) == 0
+
+    def _has_title(self, reference: Reference, row: int) -> bool:
+        known = names.keys([self._item(row).title, *self.catalogue.values("aliases", row)])
+        return not set(known).isdisjoint(names.keys(_titles(reference)))
+
+    def _by_title(self, want: Wanted, places: dict[bytes, list[int]], exact: bool) -> Match:
+        """Try each of a reference's titles, best first, on the items that have its key."""
+        reference = want.reference
+        year_off: dict[int, None] = {}
+        likely: dict[int, int] = {}
+        for title, key in zip(want.titles, want.keys, strict=True):
+            items = self._namesakes(reference, places.get(key, ()))
+            distances = {at: agreement.distance(reference, item) for at, item in items.items()}
+            fitting = [at for at, distance in distances.items() if distance == 0]
             # An item of unknown year fits any year, so one that has the very year comes first.
-            if reference.year and not reference.authors:
-                fitting = [row for row in fitting if items[row].year] or fitting
-            if fitting:
-                return _one_of(self._closest(title, fitting))
-            # With the year in doubt, the article must agree: The Frozen is not Frozen.
-            near += self._spelt(title, [r for r, gap in gaps.items() if gap == 1 and r not in near])
-        if exact or not near:
-            return None
-        return Match(Grade.YEAR_OFF if len(near) == 1 else Grade.AMBIGUOUS, near)
+            if reference.year and not reference.authors and len(items) > 1:
+                fitting = [at for at in fitting if items[at].year] or fitting
+            if fitting and (exact or self._is_plain(reference, title, fitting, items)):
+                return _one_of([self._row(at) for at in self._closest(title, fitting)])
+            for at, distance in distances.items() if not exact else ():
+                # With the year in doubt, the article must agree: The Frozen is not Frozen.
+                is_off = distance == 1 and not fitting and self._spelt(title, [at])
+                if is_off and not agreement.needs_confirming(reference, items[at]):
+                    year_off[self._row(at)] = None
+                elif distance <= _LATE_RELEASE or nearly_share_a_person(
+                    reference.authors.split("|"), items[at].authors.split("|")
+                ):
+                    likely[self._row(at)] = distance if items[at].year else _LATE_RELEASE
+        if year_off:
+            return Match(Grade.YEAR_OFF if len(year_off) == 1 else Grade.AMBIGUOUS, list(year_off))
+        best = sorted(likely, key=likely.__getitem__)[:MOST_OFFERED]
+        return Match(Grade.LIKELY if best else Grade.NONE, best)
 
-    def _titles(self, row: int) -> list[str]:
-        return [self._item(row).title, *self._item(row).aliases]
+    def _namesakes(self, reference: Reference, places: Sequence[int]) -> dict[int, Reference]:
+        """Keep the items that the reference may be. A number that is only an id is no title."""
+        items = ((at, self._titled(at)) for at in places)
+        return {
+            at: item
+            for at, item in items
+            if agreement.may_be(reference, item)
+            and not (item.title == item.item_id and item.title.isdigit() and not item.year)
+        }
 
-    def _spelt(self, title: str, rows: list[int]) -> list[int]:
-        return [r for r in rows if names.spellings([title])[0] in names.spellings(self._titles(r))]
+    def _is_plain(
+        self, reference: Reference, title: str, fitting: list[int], items: dict[int, Reference]
+    ) -> bool:
+        """Say whether nothing casts doubt on the items that fit, out of all the namesakes."""
+        if any(agreement.needs_confirming(reference, items[at]) for at in fitting):
+            return False
+        first = items[fitting[0]]
+        if agreement.by_author(reference, first):
+            # Catalogues often give a book its series' name, or a sibling's, as its original title.
+            is_alias = min(fitting) >= len(self.catalogue)
+            return not (is_alias and subtitles.are_two_volumes(reference.title, first.title))
+        if reference.year and first.year:
+            return True
+        if reference.year and len(items) > len(fitting):
+            return False  # the title is used in several years, and this item's is unknown
+        # With nothing but the title, an article may be left out, but none added: The Heat.
+        has_article = names.keys([title]) != names.spellings([title])
+        return not has_article or bool(self._spelt(title, fitting))
 
-    def _closest(self, title: str, rows: list[int]) -> list[int]:
-        """Among titles with one key, prefer the same article, and then the same punctuation."""
-        if len(rows) > 1:
-            rows = self._spelt(title, rows) or rows
-            bare = {r: [t.casefold().partition(" (")[0] for t in self._titles(r)] for r in rows}
-            rows = [row for row in rows if title.casefold() in bare[row]] or rows
-        return rows
+    def _spelt(self, title: str, places: list[int]) -> list[int]:
+        own, *listed = names.spellings([title, *(self.names.titles.texts[at] for at in places)])
+        return [at for at, spelling in zip(places, listed, strict=True) if spelling == own]
+
+    def _closest(self, title: str, places: list[int]) -> list[int]:
+        """Among titles with one key, prefer the same article, then punctuation, then brackets."""
+        if len(places) > 1:
+            places = self._spelt(title, places) or places
+            texts = {at: self.names.titles.texts[at].casefold() for at in places}
+            own = title.casefold()
+            bare = own.partition(" (")[0]
+            places = [at for at in places if texts[at].partition(" (")[0] == bare] or places
+            if own != bare:
+                places = [at for at in places if texts[at] == own] or places
+        return places
 
 
-def _one_of(rows: list[int]) -> Match | None:
-    return Match(Grade.SURE if len(rows) == 1 else Grade.AMBIGUOUS, rows) if rows else None
+def _wanted(references: dict[int, Reference]) -> dict[int, Wanted]:
+    titles = {at: _titles(reference) for at, reference in references.items()}
+    keys = iter(names.keys(title for forms in titles.values() for title in forms))
+    return {
+        at: Wanted(references[at], forms, list(islice(keys, len(forms))))
+        for at, forms in titles.items()
+    }
 
 
-def _forms(reference: Reference) -> list[str]:
+def _titles(reference: Reference) -> list[str]:
     """Return the titles to try: as given, then without brackets, then what the brackets hold."""
     given = [title for title in (reference.title, reference.other_title) if title]
     forms = list(given)
@@ -161,43 +220,13 @@ def _forms(reference: Reference) -> list[str]:
     return list(dict.fromkeys(forms))
 
 
-def _medium(item: Item) -> str:
-    return "film" if item.imdb or item.tmdb else "book" if item.authors or item.isbn else ""
+def _one_of(rows: list[int]) -> Match:
+    rows = list(dict.fromkeys(rows))
+    return Match(Grade.SURE if len(rows) == 1 else Grade.AMBIGUOUS, rows)
 
 
-def _forbidden(reference: Reference, item: Item) -> bool:
-    """Differing IMDb or TMDB ids forbid a match. ISBNs and Goodreads ids only name editions."""
-    pairs = ((reference.imdb, item.imdb), (reference.tmdb, item.tmdb))
-    return any(a and b and a != b for a, b in pairs) or {reference.medium, _medium(item)} == {
-        "film",
-        "book",
-    }
-
-
-def _gap(reference: Reference, item: Item) -> int:
-    """Return how many years apart they are. A book goes by its author instead: 0, or far."""
-    if reference.authors and item.authors:
-        own, listed = reference.authors.split("|"), item.authors
-        return 0 if set(map(_author, own)) & set(map(_author, listed)) else 99
-    return abs(reference.year - item.year) if reference.year and item.year else 0
-
-
-def _author(name: str) -> tuple[str, ...]:
-    """Reduce a name to its first initial and its surname: J.R.R. Tolkien is John Tolkien."""
-    surname, comma, given = name.partition(",")
-    parts = [
-        w
-        for w in names.words(f"x {given} {surname}" if comma else f"x {name}")[1:]
-        if w not in ("jr", "sr")
-    ]
-    return (parts[0][0], parts[-1]) if parts else (name,)
-
-
-def _agrees(reference: Reference, item: Item) -> bool:
-    """Say whether an item with the reference's own id is still the same item."""
-    if _forbidden(reference, item):
-        return False
-    if reference.title in ("", item.item_id) or item.title == item.item_id:
-        return True  # with no title on one side, the id is all there is to go by
-    known = set(names.keys([item.title, *item.aliases]))
-    return _gap(reference, item) == 0 and not known.isdisjoint(names.keys(_forms(reference)))
+def _together(by_title: Match, inexact: Match) -> Match:
+    """An item that has the very title, though in doubt, keeps any other from being sure."""
+    if not by_title.rows:
+        return inexact
+    return Match(Grade.LIKELY, list(dict.fromkeys([*by_title.rows, *inexact.rows]))[:MOST_OFFERED])

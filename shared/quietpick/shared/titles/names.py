@@ -5,13 +5,8 @@ A whole column of titles is reduced in a few passes over its bytes, so no index 
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, cached_property
-
-import numpy as np
-
-from quietpick.shared.release.catalogue import SEPARATOR, Catalogue
+from functools import lru_cache
 
 _LETTERS = str.maketrans(
     {"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "\u0131": "i"}
@@ -29,16 +24,23 @@ _MAKERS = (
 _ARTICLE = re.compile(
     rb"\0 +(?:the|an?|l[aeo]s?|l|il|el|der|die|das|une?|(?:%b) s(?: the)?) +(?=[^\0 ])" % _MAKERS
 )
-_SPELT = "one two three four five six seven eight nine ten eleven twelve"
+_COUNTING = {
+    range(1, 14): "one two three four five six seven eight nine ten eleven twelve thirteen",
+    range(20, 70, 10): "twenty thirty forty fifty sixty",
+    range(2, 10): "ii iii iv v vi vii viii ix",
+}
 _NUMBERS = {
     word.encode(): b" %d" % number
-    for first, names in ((1, _SPELT), (2, "ii iii iv v vi vii viii ix"))
-    for number, word in enumerate(names.split(), first)
-} | {b"volume": b" vol", b"versus": b" vs", b"doctor": b" dr"}
+    for numbers, spelt in _COUNTING.items()
+    for number, word in zip(numbers, spelt.split(), strict=True)
+} | {b"versus": b" vs", b"doctor": b" dr"}
 _NUMBER = re.compile(rb" (%b)(?= )" % b"|".join(_NUMBERS))
+# "Part 2" is "2". After such a word, I and X are numbers too.
+_PART = re.compile(rb" (?:part|pt|vol(?:ume)?|episode|chapter) +(\d+|i|x)(?= )")
+_LETTER_NUMBERS = {b"i": b"1", b"x": b"10"}
 
 
-@cache
+@lru_cache(2**14)
 def _unaccented(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text).casefold().translate(_LETTERS)
     kept = (c for c in letters if not unicodedata.combining(c))
@@ -56,7 +58,8 @@ def _plain(titles: str) -> bytes:
 def _reduced(plain: bytes) -> bytes:
     if b"#" in plain:
         plain = _SERIES.sub(b"", plain)
-    return _NUMBER.sub(_as_digits, plain.translate(_PLAIN))
+    plain = _NUMBER.sub(_as_digits, plain.translate(_PLAIN))
+    return _PART.sub(lambda found: b" " + _LETTER_NUMBERS.get(found[1], found[1]), plain)
 
 
 def _as_digits(word: re.Match[bytes]) -> bytes:
@@ -69,13 +72,19 @@ def _joined(titles: Iterable[str]) -> str:
     return "".join([title.replace("\0", " ") + "\0" for title in titles])
 
 
-def _keys(plain: bytes) -> list[bytes]:
-    return _ARTICLE.sub(b"\0", _reduced(plain)).translate(None, b" ").split(b"\0")[1:-1]
+def key_text(titles: str) -> bytes:
+    """Reduce titles that each end in a zero character to their keys, which each end in one too."""
+    return _ARTICLE.sub(b"\0", _reduced(_plain(titles))).translate(None, b" ")[1:]
+
+
+def word_text(titles: str) -> bytes:
+    """Reduce titles that each end in a zero character to plain words, with spaces around each."""
+    return _plain(titles).translate(_PLAIN)[2:]
 
 
 def keys(titles: Iterable[str]) -> list[bytes]:
     """Return a key for each title. Titles that a person would call the same have the same key."""
-    return _keys(_plain(_joined(titles)))
+    return key_text(_joined(titles)).split(b"\0")[:-1]
 
 
 def spellings(titles: Iterable[str]) -> list[bytes]:
@@ -87,65 +96,3 @@ def words(text: str) -> list[str]:
     """Return a text's words, without an opening article."""
     plain = _ARTICLE.sub(b" ", _plain(_joined([text])).translate(_PLAIN))
     return plain.replace(b"\0", b" ").decode().split()
-
-
-class Names:
-    """Finds a catalogue's items by any of their titles."""
-
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
-
-    @cached_property
-    def _titles(self) -> tuple[bytes, list[int]]:
-        """Every title and other title, end to end, and the row of each."""
-        columns = self._catalogue.columns
-        others = columns["aliases"].data
-        ends = np.flatnonzero((others == 0) | (others == ord(SEPARATOR)))
-        owners = np.cumsum(others[ends] == 0) - (others[ends] == 0)
-        filled = np.diff(ends, prepend=-1) > 1
-        text = np.delete(others, ends[~filled]).tobytes().replace(SEPARATOR.encode(), b"\0")
-        plain = _plain((columns["title"].data.tobytes() + text).decode())
-        return plain, [*range(len(self._catalogue)), *owners[filled].tolist()]
-
-    @cached_property
-    def _keys(self) -> list[bytes]:
-        return _keys(self._titles[0])
-
-    def rows_by_key(self, wanted: set[bytes]) -> dict[bytes, list[int]]:
-        found, owners = defaultdict(list), self._titles[1]
-        for at in [at for at, key in enumerate(self._keys) if key in wanted]:
-            found[self._keys[at]].append(owners[at])
-        return found
-
-    def containing(self, text: str) -> list[int]:
-        """Return the rows that hold all of the words in a title or an author: closest first."""
-        typed, (key,) = [word.encode() for word in words(text)], keys([text])
-        if not typed:
-            return []
-        plain, owners = self._titles
-        titles = plain.translate(_PLAIN).split(b"\0")[1:-1]
-        authors = _plain(self._catalogue.columns["authors"].data.tobytes().decode())
-        if authors.strip(b" \0"):
-            names = authors.translate(_PLAIN).split(b"\0")[1:-1]
-            titles = [title + names[row] for title, row in zip(titles, owners, strict=True)]
-        hits: Iterable[int] = range(len(titles))
-        for word in sorted(typed, key=len, reverse=True):
-            hits = [at for at in hits if word in titles[at]]
-        distance: dict[int, int] = {}
-        for at in hits:
-            whole = all(b" %b " % word in titles[at] for word in typed)
-            distance[owners[at]] = min(distance.get(owners[at], 2), 2 - whole)
-        distance |= dict.fromkeys(self.rows_by_key({key}).get(key, []) if key else [], 0)
-        return sorted(distance, key=lambda row: (distance[row], row))
-
-    def resembling(self, text: str, most: int) -> list[int]:
-        """Return rows to suggest. These are never taken for a match."""
-        rows = self.containing(text)[:most]
-        if len(rows) < most:
-            from rapidfuzz import fuzz, process
-
-            near = process.extract(
-                keys([text])[0], self._keys, scorer=fuzz.ratio, limit=most, score_cutoff=75
-            )
-            rows += [self._titles[1][at] for _, _, at in near]
-        return list(dict.fromkeys(rows))[:most]

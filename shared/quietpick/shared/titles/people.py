@@ -6,6 +6,8 @@ from functools import lru_cache
 from quietpick.shared.titles.names import words
 
 _SUFFIXES = ("jr", "sr", "phd", "md")
+_ALIKE = 80  # of 100: one letter in five may differ
+_MOST_PEOPLE = 5
 
 
 def given_name_first(name: str) -> str:
@@ -32,3 +34,15 @@ def _reduced(name: str) -> tuple[str, str]:
     # The x keeps an opening "A." from being dropped as an article.
     parts = [word for word in words(f"x {given_name_first(name)}")[1:] if word not in _SUFFIXES]
     return (parts[0][0] if len(parts) > 1 else "", parts[-1] if parts else "")
+
+
+def nearly_share_a_person(first: Iterable[str], second: Iterable[str]) -> bool:
+    """Say whether two surnames may be one, spelt in two ways: Dostoevsky and Dostoyevsky."""
+    own, listed = ([_reduced(name)[1] for name in names if name] for names in (first, second))
+    if not own or not listed:
+        return False
+    from rapidfuzz import fuzz
+
+    return any(
+        fuzz.ratio(a, b) >= _ALIKE for a in own[:_MOST_PEOPLE] for b in listed[:_MOST_PEOPLE]
+    )

@@ -46,6 +46,14 @@ class Reference(NamedTuple):
         return dated(name or self.tmdb or self.goodreads or f"tt{self.imdb:0>7}", self.year)
 
 
+class Wanted(NamedTuple):
+    """A reference, the titles that it may go by, and their keys."""
+
+    reference: Reference
+    titles: list[str]
+    keys: list[bytes]
+
+
 def reference_to(item: Item) -> Reference:
     """Describe an item so that another catalogue can be searched for it."""
     is_film, is_book = item.imdb or item.tmdb, item.authors or item.isbn

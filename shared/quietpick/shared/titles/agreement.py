@@ -1,0 +1,64 @@
+"""Whether all else that is known of two things, apart from their titles, lets them be one."""
+
+from quietpick.shared.titles.people import share_a_person
+from quietpick.shared.titles.reference import Medium, Reference
+
+FAR = 99
+"""The distance between works of different authors."""
+
+_FILM, _BOOK, _UNKNOWN = Medium.FILM, Medium.BOOK, ""
+_CATALOGUED_AS: dict[str, tuple[set[str], set[str]]] = {
+    # For each medium: the items that it may be, and those that only the user can confirm.
+    # A catalogue shows no more than that an item is a film or a book, if it shows anything.
+    _UNKNOWN: ({_FILM, _BOOK, _UNKNOWN}, set()),
+    _FILM: ({_FILM, _UNKNOWN}, set()),
+    _BOOK: ({_BOOK, _UNKNOWN}, set()),
+    Medium.SERIES: (set(), {_FILM, _UNKNOWN}),
+    Medium.ANIME: ({_UNKNOWN}, {_FILM}),
+    Medium.MANGA: ({_UNKNOWN}, {_BOOK}),
+    Medium.GAME: ({_UNKNOWN}, set()),
+    Medium.MUSIC: ({_UNKNOWN}, set()),
+}
+
+
+def goes_by_title(reference: Reference) -> bool:
+    """An episode's or a video game's title says nothing about a catalogue's items."""
+    return reference.medium in _CATALOGUED_AS and not reference.twin
+
+
+def contradict(reference: Reference, item: Reference) -> bool:
+    """Differing IMDb or TMDB ids forbid a match. ISBNs and Goodreads ids only name editions."""
+    if reference.imdb and item.imdb and reference.imdb != item.imdb:
+        return True
+    if reference.tmdb and item.tmdb and reference.tmdb != item.tmdb:
+        return True
+    return {reference.medium, item.medium} == {_FILM, _BOOK}
+
+
+def may_be(reference: Reference, item: Reference) -> bool:
+    """Say whether a title could make the reference this item."""
+    media = _CATALOGUED_AS[reference.medium]
+    return not contradict(reference, item) and any(_medium(reference, item) in it for it in media)
+
+
+def needs_confirming(reference: Reference, item: Reference) -> bool:
+    return _medium(reference, item) in _CATALOGUED_AS[reference.medium][1]
+
+
+def _medium(reference: Reference, item: Reference) -> str:
+    """An item with authors passes for a book, but albums and games have them too."""
+    has_only_authors = item.medium == _BOOK and not (item.isbn or item.goodreads)
+    is_made = reference.medium in (Medium.GAME, Medium.MUSIC)
+    return _UNKNOWN if has_only_authors and is_made else item.medium
+
+
+def by_author(reference: Reference, item: Reference) -> bool:
+    """A book goes by its author, since each edition has another year."""
+    return bool(reference.authors and item.authors)
+
+
+def distance(reference: Reference, item: Reference) -> int:
+    """Return how many years apart they are, or for books 0 or `FAR`. An unknown year is 0 away."""
+    if by_author(reference, item):
+        return 0 if share_a_person(reference.authors.split("|"), item.authors.split("|")) else FAR
+    return abs(reference.year - item.year) if reference.year and item.year else 0

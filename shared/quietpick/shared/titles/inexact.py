@@ -1,0 +1,190 @@
+"""Matching references whose very title the catalogue does not have in their year."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from quietpick.shared.titles import agreement, names, subtitles
+from quietpick.shared.titles.grades import MOST_OFFERED, Grade, Match
+from quietpick.shared.titles.index import Names
+from quietpick.shared.titles.neighbours import resemblances
+from quietpick.shared.titles.reference import Reference, Wanted
+from quietpick.shared.titles.subtitles import Parts, Relation
+
+# Set on MovieTweetings' titles against MovieLens's, where most pairs below these are two films.
+_ALIKE_IN_THE_YEAR = 0.85
+_ALIKE_OTHERWISE = 0.9
+_LEAST_LIKENESS = 0.6
+_SHORT_KEY = 5
+"""Under this many letters, one letter makes another word: Heat, Heart."""
+_LONG_KEY = 12
+"""From this many letters, a title is seldom within another of its year by chance."""
+_DISTINCT_WORDS = 4
+_ARTICLE = re.compile("(the|an?|or) ", re.I)
+_DIGITS = re.compile(rb"\d+")
+
+
+class _Candidate(NamedTuple):
+    """One of the catalogue's titles, beside one of a reference's."""
+
+    row: int
+    item: Reference
+    listed: str
+    own: str
+    keys: tuple[bytes, bytes]
+    likeness: float
+
+
+def match_inexactly(
+    index: Names, described: Callable[[int], Reference], wanted: Sequence[Wanted]
+) -> list[Match]:
+    """`described` gives the item that has a place in `index.titles`."""
+    candidates = _candidates(index, described, wanted)
+    pairs = (it for group in candidates for it in group if _has_parts(it))
+    parts = subtitles.parts_of({title for it in pairs for title in (it.own, it.listed)})
+    return [
+        _graded(index, want.reference, group, parts) if group else Match(Grade.NONE)
+        for want, group in zip(wanted, candidates, strict=True)
+    ]
+
+
+def _candidates(
+    index: Names, described: Callable[[int], Reference], wanted: Sequence[Wanted]
+) -> list[list[_Candidate]]:
+    """Look for each title, and for the first and last parts of one that has several."""
+    asked = [
+        (at, title, key, True)
+        for at, want in enumerate(wanted)
+        for title, key in zip(want.titles, want.keys, strict=True)
+    ]
+    divided = {title for _, title, _, _ in asked if subtitles.is_divided(title)}
+    ends = [
+        (at, title, subtitles.divide(title)[end])
+        for at, title, _, _ in asked
+        if title in divided
+        for end in (0, -1)
+    ]
+    keys = names.keys(text for _, _, text in ends)
+    asked += [(at, title, key, False) for (at, title, _), key in zip(ends, keys, strict=True)]
+    years = [0 if it.reference.authors else it.reference.year or 0 for it in wanted]
+    found: list[dict[tuple[str, int], _Candidate]] = [{} for _ in wanted]
+    texts, rows = index.titles.texts, index.titles.rows
+    similar = resemblances(index, [key for _, _, key, _ in asked], [years[it[0]] for it in asked])
+    for number, place, likeness in similar:
+        at, title, key, is_whole = asked[number]
+        is_alike = is_whole and likeness >= _LEAST_LIKENESS
+        if not is_alike and not _is_a_part(key, index.keys[place], texts[place]):
+            continue
+        item = described(place)
+        if agreement.may_be(wanted[at].reference, item):
+            both = (key, index.keys[place])
+            candidate = _Candidate(
+                rows.item(place), item, texts[place], title, both, likeness * is_whole
+            )
+            found[at].setdefault((title, place), candidate)
+    return [list(group.values()) for group in found]
+
+
+def _is_a_part(key: bytes, listed_key: bytes, listed: str) -> bool:
+    is_at_an_end = listed_key.startswith(key) or listed_key.endswith(key)
+    return key == listed_key or (is_at_an_end and subtitles.is_divided(listed))
+
+
+def _has_parts(candidate: _Candidate) -> bool:
+    return subtitles.is_divided(candidate.own) or subtitles.is_divided(candidate.listed)
+
+
+def _graded(
+    index: Names, reference: Reference, candidates: list[_Candidate], parts: dict[str, Parts]
+) -> Match:
+    """A match is sure if one item has the title but for a part, and no other comes close."""
+    ranks: dict[int, list[tuple[bool, int, float]]] = defaultdict(list)
+    sure, rivals = set(), set()
+    for it in candidates:
+        distance = agreement.distance(reference, it.item)
+        is_dated = bool(reference.year and it.item.year)
+        is_confirmed = distance == 0 and (is_dated or agreement.by_author(reference, it.item))
+        relation = subtitles.relation(parts[it.own], parts[it.listed]) if _has_parts(it) else None
+        if relation and distance <= 1 and (is_confirmed or _is_telling(it, relation, parts)):
+            is_sure = is_confirmed and _suffices(index, reference, it, relation, parts)
+            sure |= {it.row} if is_sure else set()
+            rivals |= {it.row} if distance == 0 else set()
+            ranks[it.row].append((not is_sure, distance, -it.likeness))
+        elif distance <= 1 and _is_alike(it, is_confirmed):
+            ranks[it.row].append((True, distance, -it.likeness))
+    if len(sure) == 1 and sure == rivals:
+        return Match(Grade.SURE, list(sure))
+    best = sorted(ranks, key=lambda row: (min(ranks[row]), row))[:MOST_OFFERED]
+    return Match(Grade.LIKELY if best else Grade.NONE, best)
+
+
+def _shorter(it: _Candidate, parts: dict[str, Parts]) -> Parts:
+    return min(parts[it.own], parts[it.listed], key=subtitles.length)
+
+
+def _is_one_word(title: Parts) -> bool:
+    return len(names.words(" ".join(title.texts))) < 2
+
+
+def _is_telling(it: _Candidate, relation: Relation, parts: dict[str, Parts]) -> bool:
+    """Say whether a relation is worth offering when neither year nor author confirms it."""
+    is_whole = relation in (Relation.RESTYLED, Relation.RENUMBERED)
+    return is_whole or (relation is not Relation.RELATED and not _is_one_word(_shorter(it, parts)))
+
+
+def _suffices(
+    index: Names, reference: Reference, it: _Candidate, relation: Relation, parts: dict[str, Parts]
+) -> bool:
+    """Say whether a relation is proof, given the same year or the same author."""
+    if agreement.needs_confirming(reference, it.item) or relation is Relation.RELATED:
+        return False
+    if relation in (Relation.RESTYLED, Relation.RENUMBERED):
+        return True
+    own, listed = parts[it.own], parts[it.listed]
+    if agreement.by_author(reference, it.item):
+        # With no year to go by, a volume's or a series' name may be that of any of its books.
+        series = names.keys(map(subtitles.series_in, (it.own, it.listed, it.item.title)))
+        is_series = b"".join(_shorter(it, parts).keys) in series
+        return own.numbers == listed.numbers and (relation is Relation.END or not is_series)
+    # A film that the catalogue knows by a short title is seldom one with a longer title: that is
+    # more often a short or a documentary that came out with it.
+    return _shorter(it, parts) is own and _is_short_for(index, own, listed, relation)
+
+
+def _is_short_for(index: Names, short: Parts, long: Parts, relation: Relation) -> bool:
+    """Say whether a film's start or end is enough to name it in its year.
+
+    These rules are what was left once films taken out of MovieLens 32M stopped matching the rest.
+    """
+    key, words = b"".join(short.keys), len(names.words(" ".join(short.texts)))
+    if relation is Relation.NUMBERED_START:
+        return words > 1
+    if relation is Relation.START:
+        is_described = bool(_ARTICLE.match(long.texts[-1]))
+        return is_described and len(key) >= _SHORT_KEY and _starting(index, key) == 1
+    is_of_a_series = bool(long.numbers) or _starting(index, long.keys[0]) > 1
+    is_distinct = words >= _DISTINCT_WORDS or (is_of_a_series and len(key) >= _LONG_KEY)
+    return words > 1 and is_distinct and index.key_text.count(key + b"\0") == 1
+
+
+def _starting(index: Names, key: bytes) -> int:
+    """Count the titles that start so. A franchise has several."""
+    return index.key_text.count(b"\0" + key) + index.key_text.startswith(key)
+
+
+def _is_alike(it: _Candidate, is_confirmed: bool) -> bool:
+    if it.likeness < (_LEAST_LIKENESS if is_confirmed else _ALIKE_OTHERWISE):
+        return False
+    own, listed = it.keys
+    numbers = [_DIGITS.findall(key) for key in it.keys]
+    if numbers[0] != numbers[1] and (all(numbers) or not is_confirmed):
+        return False  # one is the other's sequel
+    shortest = min(len(own), len(listed))
+    if shortest >= _LONG_KEY and (own in listed or listed in own):
+        return True
+    if shortest > _SHORT_KEY and it.likeness >= _ALIKE_IN_THE_YEAR:
+        return True
+    return is_confirmed and shortest >= _SHORT_KEY and OSA.distance(own, listed) <= 1
