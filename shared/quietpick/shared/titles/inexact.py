@@ -141,7 +141,7 @@ def _suffices(
     """Say whether a relation is proof, given the same year or the same author."""
     if agreement.needs_confirming(reference, it.item) or relation is Relation.RELATED:
         return False
-    if relation in (Relation.RESTYLED, Relation.RENUMBERED):
+    if relation is Relation.RESTYLED:
         return True
     own, listed = parts[it.own], parts[it.listed]
     if agreement.by_author(reference, it.item):
@@ -149,6 +149,8 @@ def _suffices(
         series = names.keys(map(subtitles.series_in, (it.own, it.listed, it.item.title)))
         is_series = b"".join(_shorter(it, parts).keys) in series
         return own.numbers == listed.numbers and (relation is Relation.END or not is_series)
+    if relation is Relation.RENUMBERED:
+        return True
     # A film that the catalogue knows by a short title is seldom one with a longer title: that is
     # more often a short or a documentary that came out with it.
     return _shorter(it, parts) is own and _is_short_for(index, own, listed, relation)

@@ -95,12 +95,12 @@ class Matcher:
         own = self.catalogue.rows.get(reference.item_id) if reference.item_id else None
         for name, index in by_id.items():
             values = getattr(reference, name).split("|") if index else ()
-            if rows := values and sorted({row for it in values for row in index.get(it, ())}):
+            rows = sorted({row for it in values for row in index.get(it, ())}) if values else []
+            if name == "tmdb" and not reference.medium:
+                # It may be a show's number, which some film has too.
+                rows = [row for row in rows if self._is_like(reference, row)]
+            if rows:
                 fitting = [r for r in rows if not agreement.contradict(reference, self._item(r))]
-                if name == "tmdb" and not reference.medium:
-                    # It may be a show's number, which some film has too.
-                    if not (fitting := [row for row in fitting if self._is_like(reference, row)]):
-                        continue
                 fitting = [own] if own in fitting else fitting
                 return _one_of(fitting) if fitting else Match(Grade.AMBIGUOUS, rows)
         is_own = own is not None and self._is_still(reference, own)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from quietpick.shared.titles import names
 
-_DIVIDER = re.compile(r": | [-\u2013\u2014] |[,;] or,? | or: | [pP]resents:? ")
+_DIVIDER = re.compile(r": | [-\u2013\u2014] |[,;] or,? | or: |(?<= [pP]resents) ")
 _OWNER = re.compile(r"(?!(?:The|An?|My) )[A-Z][\w.]+ [A-Z]\w+['\u2019]s? (?=(?:The|An?) )")
 _SERIES = re.compile(r" ?\(([^()#]{0,200}?),? ?#([\d.]*)[^()]{0,200}\)")
 _NUMBER = r"\d\d?|[IVX]{1,4}|(?i:one|two|three|four|five|six|seven|eight|nine|ten)"
