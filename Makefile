@@ -8,7 +8,7 @@ demo: .venv/demo
 	$(BIN)/quietpick-server demo --dir .demo
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -24,7 +24,8 @@ from quietpick.server.build import load
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.fit import fit
-from quietpick.server.model.method import Method, Similarity
+from quietpick.server.model.method import Method
+from quietpick.server.model.similarities import SIMILARITIES
 
 PEER = [sys.executable, "-m", "benchmarks.peers"]
 PLAIN = ["--neighbours", 100, "--min-raters", 1, "--public-data"]
@@ -61,8 +62,8 @@ def builds(given: argparse.Namespace, work: Path) -> None:
     times(
         "Large, `evaluate`", run(SERVER, "evaluate", given.large), "its build", default, "2 times"
     )
-    for kind in Similarity:
-        if not kind.between_people and kind not in (kind.DEFAULT, kind.COSINE):
+    for kind in SIMILARITIES.values():
+        if not kind.between_people and str(kind) not in ("default", "cosine"):
             cost = run(*build(given.large, out, "--similarity", kind, *PLAIN))
             times(f"Large, {kind}", cost, "our cosine", costs["ours"], "3 times")
 
@@ -70,7 +71,7 @@ def builds(given: argparse.Namespace, work: Path) -> None:
 def pearson_fit(corpus: Path) -> None:
     with local_pool() as pool:
         loaded, _ = load(pool, corpus / "ratings.csv", None, Reading())
-        fit(pool, loaded, Method(Similarity.PEARSON), None)
+        fit(pool, loaded, Method.parse("pearson"), None)
 
 
 def small(given: argparse.Namespace, work: Path) -> None:

@@ -15,11 +15,6 @@ from scipy.sparse import csr_array
 from quietpick.client import Recommender
 from quietpick.client import cli as client_cli
 from quietpick.server import cli as server_cli
-from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
-from quietpick.server.execution.pool import local_pool
-from quietpick.server.model.fit import fit
-from quietpick.server.model.method import Method
 from quietpick.shared.release.about import About
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.release.file import Release, write_release
@@ -128,16 +123,6 @@ def random_rows(seed, people=60, items=25, density=0.4, dated=False):
         (f"p{p}", f"i{i:03}", int(stars[p, i]), *([int(rng.integers(1e9, 1.1e9))] if dated else []))
         for p, i in zip(*np.nonzero(rng.random(liking.shape) < chance), strict=True)
     ]
-
-
-def weights(corpus, method, layer="taste", secret=None, threads=2):
-    """Return a layer before rounding, as {(row's id, neighbour's id): weight}."""
-    with local_pool(threads) as pool:
-        loaded, _ = load(pool, Path(corpus), None, Reading())
-        fitted = fit(pool, loaded, Method.parse(method), secret)
-    names, matrix = [loaded.ids[item] for item in fitted.items], getattr(fitted, layer).tocoo()
-    cells = zip(matrix.row, matrix.col, matrix.data, strict=True)
-    return {(names[row], names[column]): float(weight) for row, column, weight in cells if weight}
 
 
 def made_release(items, similar=None, scale=Scale(1, 5)):  # noqa: B008

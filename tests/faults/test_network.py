@@ -1,5 +1,6 @@
 """Servers and routes that misbehave."""
 
+import gzip
 import itertools
 import os
 import time
@@ -201,3 +202,31 @@ def test_plain_http_to_another_machine_needs_a_pin(host):
     assert sync("http://films.invalid", "--library", "b", env=environment).refused("pin")
     assert not host.requests
     ok(sync("http://films.invalid" + pin, "--library", "b", env=environment))
+
+
+@pytest.mark.parametrize("exempt", ["[::1]", "fd00::/8"])
+def test_an_odd_no_proxy_is_harmless_or_named(host, exempt):
+    ok(sync(env=os.environ | {"NO_PROXY": exempt}))
+    done = sync(env=os.environ | {"NO_PROXY": exempt, "HTTP_PROXY": host.url})
+    assert done.code == 0 or done.refused("NO_PROXY")
+
+
+def test_a_proxy_of_an_unknown_kind_is_named(host):
+    assert sync(env=os.environ | {"ALL_PROXY": "socks://127.0.0.1:1"}).refused("in ALL_PROXY")
+
+
+def test_a_host_that_says_400_gzips_metadata_and_has_an_escaped_path(host):
+    def odd(path, start, body):
+        file = host.folder / path.removeprefix("/a%2Fb%23c/")
+        if not path.startswith("/a%2Fb%23c/") or not file.exists():
+            return reply(400)
+        if file.suffix == ".json":
+            return reply(200, gzip.compress(file.read_bytes()), Content_Encoding="gzip")
+        return reply(200, file.read_bytes())
+
+    publish("new")
+    host.fault = odd
+    ok(qp("sync", f"{host.url}/a%2Fb%23c"))
+    assert installed() == "new"
+    host.fault = lambda *_: reply(200, gzip.compress(bytes(2**24)), Content_Encoding="gzip")
+    assert qp("sync").refused("bytes of metadata")

@@ -87,7 +87,9 @@ def group_ranker(profiles: list[Profile], allowed: NDArray[np.bool_] | None, by:
 
     def rank(count: int) -> Ranking:
         best = order[:count]
-        evidence = [Evidence.PERSONAL if score > 0 else Evidence.WEAK for score in scores[best]]
+        # A pick rests on the best evidence that any one of them has for it.
+        each = zip(*(profile.evidence(rows[best]) for profile in profiles), strict=True)
+        evidence = [min(theirs, key=list(Evidence).index) for theirs in each]
         return Ranking(rows[best], predicted[best], scores[best], evidence)
 
     return rank

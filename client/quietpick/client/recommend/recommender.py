@@ -157,7 +157,6 @@ class Recommender:
         )
         predicted = profile.predict(rows)
         place, after = self._place(profile, row, request)
-        alone = profile.rank(1, np.arange(len(self.release.catalogue)) == row)
         return Explanation(
             name.item_id,
             name.title,
@@ -175,7 +174,8 @@ class Recommender:
             trend=float(profile.trend(rows)[0]),
             chance=float(profile.chance(predicted)[0]),
             because=self._reasons([profile], rows, _REASONS_EXPLAINED)[0],
-            evidence="".join(alone.evidence),
+            base=float(profile.base(rows)[0]),
+            evidence=profile.evidence(rows)[0].value,
             after=after,
         )
 

@@ -26,6 +26,7 @@ MAX_REDIRECTS = 5
 LEAST_BYTES = 2**14
 """A server must send this much in each period of the timeout."""
 
+_PROXIED = ("http", "https", "all")
 _HEADERS = {"User-Agent": "quietpick", "Accept-Encoding": "identity"}
 
 Chunks = Generator[tuple[int, bytes], None, None]
@@ -82,14 +83,14 @@ class Transport:
 
     @cached_property
     def _client(self) -> httpx.Client:
+        proxies = {scheme: it for scheme, it in getproxies().items() if scheme in _PROXIED}
         try:
             # With no transport of our own, httpx takes the user's proxy from the environment.
-            return httpx.Client(timeout=self._timeout)
+            return httpx.Client(
+                timeout=self._timeout, transport=None if proxies else httpx.HTTPTransport()
+            )
         except (ValueError, httpx.InvalidURL):
-            raise SyncError(
-                "The proxy setting is not an http, https, socks5 or socks5h address. "
-                "Correct HTTPS_PROXY, HTTP_PROXY or ALL_PROXY."
-            ) from None
+            raise _bad_proxy_setting(proxies) from None
 
     def read(self, place: str, name: str, start: int = 0) -> Chunks:
         """Yield a site's file from `start`, or from zero if the server will not resume."""
@@ -97,7 +98,7 @@ class Transport:
             yield from _read_file(Path(place, name), start)
             return
         url = _url(place)
-        url = url.copy_with(path=f"{url.path.rstrip('/')}/{name}")
+        url = url.copy_with(path=f"{url.raw_path.partition(b'?')[0].decode().rstrip('/')}/{name}")
         for attempt in range(1, TRIES + 1):
             try:
                 with closing(self._watched(self._get(url, start), url.host)) as chunks:
@@ -208,13 +209,28 @@ def _redirected(old: httpx.URL, new: httpx.URL) -> httpx.URL:
 
 def _refusal(response: httpx.Response, url: httpx.URL) -> Exception:
     status, wait = response.status_code, response.headers.get("Retry-After", "")
-    if status in (403, 404, 410):  # object stores say 403 for a file that they lack
+    if status in (400, 403, 404, 410):  # object stores say 400 or 403 for a file that they lack
         return Missing(f"{url.host} answered {status} for {url.path}.")
     if status in (408, 429) or status >= 500:
         return _Passing(
             f"is busy or failing (HTTP {status})", float(wait) if wait.isdecimal() else None
         )
     return SyncError(f"{url.host} answered HTTP {status}. Check the address and any proxy.")
+
+
+def _bad_proxy_setting(proxies: dict[str, str]) -> SyncError:
+    for scheme, address in proxies.items():
+        try:
+            httpx.Proxy(address if is_url(address) else f"http://{address}")
+        except (ValueError, httpx.InvalidURL):
+            return SyncError(
+                f"The proxy in {scheme.upper()}_PROXY is not an http, https, socks5 or socks5h "
+                "address. Correct it, then sync again."
+            )
+    return SyncError(
+        "NO_PROXY has an entry that cannot be read. Write an IPv6 address without brackets, "
+        "and leave out IPv6 ranges."
+    )
 
 
 def _explain(error: BaseException, host: str) -> SyncError:
@@ -226,7 +242,7 @@ def _explain(error: BaseException, host: str) -> SyncError:
             f"The certificate of {host} is not trusted ({cause.verify_message}). "
             "Check the address and the clock, or name its authority in SSL_CERT_FILE."
         )
-    if getproxies().keys() & {"http", "https", "all"} and not proxy_bypass(host):
+    if getproxies().keys() & _PROXIED and not proxy_bypass(host):
         return SyncError(
             f"Cannot reach {host} through your proxy: {error}. No other route was tried. "
             "Check the proxy, then sync again."

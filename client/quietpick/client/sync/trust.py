@@ -2,8 +2,9 @@
 
 import re
 import shutil
+import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from quietpick.shared.release import site
 from quietpick.shared.release.file import MAX_BYTES
 
 MAX_METADATA = 2**16
+_GZIP = b"\x1f\x8b"
 
 
 class Damaged(SyncError):
@@ -45,16 +47,22 @@ class Metadatas(FetcherInterface):
         with closing(self._transport.read(self.place, f"{site.METADATA}/{name}")) as chunks:
             for position, data in chunks:
                 content[position:] = data
-                # Some hosts answer with their home page for any file that they lack.
-                if content.lstrip().startswith(b"<"):
-                    raise Missing(f"It sent a web page for {name}.")
-                if len(content) > MAX_METADATA:
-                    raise SyncError(
-                        f"{self.place} sent over {MAX_METADATA:,} bytes of metadata. "
-                        "Check the address."
-                    )
+                self._check(content, name)
+        if content.startswith(_GZIP):  # some hosts send it so, though we ask them not to
+            with suppress(zlib.error):
+                content[:] = zlib.decompressobj(wbits=31).decompress(content, MAX_METADATA + 1)
+            self._check(content, name)
         self.latest = bytes(content)
         return self.latest
+
+    def _check(self, content: bytearray, name: str) -> None:
+        # Some hosts answer with their home page for any file that they lack.
+        if content.lstrip().startswith(b"<"):
+            raise Missing(f"It sent a web page for {name}.")
+        if len(content) > MAX_METADATA:
+            raise SyncError(
+                f"{self.place} sent over {MAX_METADATA:,} bytes of metadata. Check the address."
+            )
 
     def _fetch(self, url: str) -> Iterator[bytes]:
         try:

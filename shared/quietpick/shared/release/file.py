@@ -1,11 +1,13 @@
 """The release file: writing it, mapping it and checking it. docs/release-format.md describes it."""
 
 import mmap
+import os
 import struct
+import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import msgpack
 import numpy as np
@@ -99,7 +101,8 @@ def write_release(release: Release, path: Path) -> None:
             },
             "required": ["taste"],
             "arrays": table,
-        }
+        },
+        unicode_errors="replace",  # a credit typed in another encoding
     )
     if offset + MAX_HEADER_BYTES > MAX_BYTES or len(release.catalogue) > MAX_ITEMS:
         raise ReleaseError(
@@ -146,7 +149,7 @@ def read_release(path: Path, *, verify: bool = True, name: str = "") -> Release:
             raise ReleaseError(
                 f"The file {name} is not a quietpick release. Get a .qpk file from its publisher."
             )
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        data = _contents(file)
     _, version, header_length, digest = PRELUDE.unpack(prelude)
     if version > FORMAT:
         raise NewerRelease(f"has format {version}, and this quietpick reads up to {FORMAT}")
@@ -177,11 +180,20 @@ def read_release(path: Path, *, verify: bool = True, name: str = "") -> Release:
     return release
 
 
+def _contents(file: BinaryIO) -> mmap.mmap | bytes:
+    """Map a file. Windows cannot replace a mapped one, as a sync must, so there it is read."""
+    if sys.platform == "win32":
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
+        return file.read(min(size, MAX_BYTES + 1))
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
 def _aligned(size: int) -> int:
     return size + -size % ALIGNMENT
 
 
-def _parse(data: mmap.mmap, header_length: int, digest: str) -> Release:
+def _parse(data: mmap.mmap | bytes, header_length: int, digest: str) -> Release:
     require(header_length <= MAX_HEADER_BYTES, "its header is too long")
     packed = data[PRELUDE.size : PRELUDE.size + header_length]
     header = msgpack.unpackb(packed, max_map_len=1024, max_array_len=1024)

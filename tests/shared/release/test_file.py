@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import msgpack
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -14,7 +15,7 @@ from quietpick.client import Recommender
 from quietpick.shared.errors import ReleaseError
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.file import PRELUDE, read_release, write_release
-from quietpick.shared.release.model import Layer
+from quietpick.shared.release.model import Knowledge, Layer
 from tests.support import made_release, write
 
 ITEM = Item(
@@ -99,3 +100,46 @@ def test_many_weights_take_eight_bits_and_stay_within_half_a_unit():
     rounded[np.repeat(np.arange(600), lengths), columns] = whole
     assert whole.dtype == np.int8
     assert np.abs(rounded - exact / layer.units[:, None]).max() <= 0.501
+
+
+def with_header(change):
+    """Write the release again, as a later quietpick might have, with its header changed."""
+    data = saved().read_bytes()
+    magic, version, length, digest = PRELUDE.unpack_from(data)
+    header = msgpack.unpackb(data[PRELUDE.size : PRELUDE.size + length])
+    change(header)
+    packed, body = msgpack.packb(header), data[(PRELUDE.size + length + 63) // 64 * 64 :]
+    top = PRELUDE.pack(magic, version, len(packed), digest) + packed
+    return write("later.qpk", resealed(top + bytes(-len(top) % 64) + body))
+
+
+def test_optional_parts_of_a_later_release_are_passed_over():
+    def grow(header):
+        for part in (header, header["about"], header["settings"], header["scale"]):
+            part["colour"] = ["any", "shape", "at", "all"]
+        header["layers"]["mood"] = {"warmth": 1}
+        header["arrays"] |= {"mood.starts": ["<f16", 0, 2**40], "awards": ["|u1", 0, 3]}
+
+    model = Recommender.open(with_header(grow))
+    assert model.recommend({"B": 5}) == Recommender(RELEASE).recommend({"B": 5})
+
+
+def test_a_required_part_of_a_later_release_says_to_upgrade():
+    with pytest.raises(ReleaseError, match=r"'mood'.*Upgrade"):
+        read_release(with_header(lambda header: header["required"].append("mood")))
+
+
+def test_what_is_known_of_an_item_stands_apart_from_its_popularity():
+    release = made_release("ABC")
+    model = replace(
+        release.model,
+        bias=np.array([0, 1, 1], np.float32),
+        popularity=np.zeros(3, np.uint8),
+        knowledge=np.array([Knowledge.RATINGS, Knowledge.NOTHING, Knowledge.DETAILS], np.uint8),
+    )
+    picks = Recommender.open(saved(replace(release, model=model))).recommend({})
+    assert [(it.item_id, round(it.predicted, 6)) for it in picks] == [
+        ("C", 4.4),
+        ("A", 3.4),
+        ("B", 3.4),
+    ]

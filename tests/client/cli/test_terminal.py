@@ -12,9 +12,10 @@ from pathlib import Path
 import pytest
 
 from quietpick.client.cli import make_app
-from tests.support import BIN, my_ratings, ok, process, qp, write
+from quietpick.shared.release.catalogue import Item
+from tests.support import BIN, install, my_ratings, ok, process, qp, write
 
-GUIDE = Path(__file__).parents[2] / "docs/first-run.md"
+GUIDE = Path(__file__).parents[3] / "docs/first-run.md"
 
 
 def at_a_terminal(*args, keys="", **environment):
@@ -113,3 +114,28 @@ def test_the_first_run_guide(films):
     )
     assert done.returncode == 0, done.stderr
     assert "because you rated" in done.stdout
+
+
+@pytest.mark.parametrize(("answer", "left"), [("n", 3), ("y", 0)])
+def test_forgetting_everything_asks_even_if_the_output_is_piped(fan, answer, left):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, f"{answer}\n".encode())
+    assert "Erase every" in process("quietpick", "forget", "--all", stdin=terminal).err
+    assert len(my_ratings()) == left
+
+
+def test_output_that_is_closed_or_cut_short(fan):
+    def shell(line):
+        environment = os.environ | {"PYTHONUNBUFFERED": "1", "PATH": f"{BIN}:{os.environ['PATH']}"}
+        return subprocess.run(["bash", "-c", line], env=environment, capture_output=True, text=True)
+
+    assert shell("quietpick recommend >&-").returncode == 0
+    for line in ("quietpick export > /dev/full", "ulimit -f 1; quietpick recommend --json > cut"):
+        done = shell(line)
+        assert (done.returncode, "free space" in done.stderr) == (1, True)
+
+
+def test_csv_is_utf8_whatever_the_locale():
+    install([Item("1", "東京")])
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "東京" in ok(process("quietpick", "recommend", "--csv", env=environment)).out
