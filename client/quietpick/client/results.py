@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from quietpick.client.entries import Entry, History, Kind
+from quietpick.client.recommend.picks import Pick
 from quietpick.shared.release.about import About
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.model import Scale
@@ -181,3 +182,28 @@ class Taste(NamedTuple):
     genres: list[Group]
     above: list[Difference]
     below: list[Difference]
+
+
+class Overview(NamedTuple):
+    """Several short lists of picks, and what it takes to ask for more of each.
+
+    Those `alike` go with an item that the user `loved`. The `discoveries` were picked with this
+    `novelty`, and the `new` ones came out in the year `since` or later.
+    """
+
+    for_you: list[Pick]
+    loved: Item | None
+    alike: list[Pick]
+    novelty: float
+    discoveries: list[Pick]
+    since: int | None
+    new: list[Pick]
+    watchlist: list[Pick]
+
+
+class Listing(NamedTuple):
+    """A page of the user's items, how many are on all the pages, and how many each kind holds."""
+
+    items: list[Item]
+    total: int
+    counts: dict[Kind, int]

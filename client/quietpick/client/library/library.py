@@ -98,7 +98,15 @@ class Library:
         request = sync.Request(
             None if source is None else str(source), mirrors, new_publisher, timeout
         )
-        new = sync.sync(self._home, request, progress, show_request)
+        return self._synced(sync.sync(self._home, request, progress, show_request))
+
+    def install(self, name: str, data: bytes) -> results.Synced:
+        """Install the content of a .qpk file. The library then has no source to sync from."""
+        from quietpick.client import sync
+
+        return self._synced(sync.install_content(self._home, name, data))
+
+    def _synced(self, new: bool) -> results.Synced:
         with self._session() as session, session.in_step() as gained:
             return results.Synced(new, session.installed.facts(), gained, session.store.waiting())
 
@@ -127,6 +135,19 @@ class Library:
                 waiting=session.store.waiting(),
                 histogram=summaries.histogram(mine.ratings.values(), installed.scale),
             )
+
+    @property
+    def name(self) -> str:
+        return self._home.folder.name
+
+    @property
+    def release(self) -> results.ReleaseFacts:
+        return self._installed.facts()
+
+    @property
+    def rating_steps(self) -> list[float]:
+        """The ratings to offer as buttons, lowest first."""
+        return summaries.steps(self.scale)
 
     @property
     def scale(self) -> Scale:
@@ -251,6 +272,24 @@ class Library:
         installed, mine = self._history()
         return list(map(installed.item, mine.marked(marking.shelf_named(name))))
 
+    def browse(
+        self,
+        kind: Kind,
+        n: int = 50,
+        *,
+        page: int = 1,
+        text: str = "",
+        genre: str = "",
+        order: str = "latest",
+    ) -> results.Listing:
+        """Return a page of the user's items, in `order`: latest, highest, lowest, title or year."""
+        from quietpick.client.library import browsing
+
+        check_count(n, "The number of items")
+        check_count(page, "A page", 1)
+        part = slice(n * (page - 1), n * page)
+        return browsing.listing(*self._history(), kind, text, genre, order, part)
+
     def shelve(self, name: str, item_ids: Iterable[str]) -> None:
         with self._session() as session:
             marking.shelve(session, marking.shelf_named(name), id_list(item_ids))
@@ -322,6 +361,12 @@ class Library:
             )
         people = [*[mine] * me, *(guest.history for guest in guests)]
         return picking.recommend(installed.recommender, people, n, options)
+
+    def overview(self, first: int = 10, each: int = 5) -> results.Overview:
+        """Return the `first` picks, and so many of `each` other sort, for a home screen."""
+        from quietpick.client.library import browsing
+
+        return browsing.overview(*self._history(), first, each)
 
     def similar(
         self,

@@ -25,10 +25,15 @@ def ratings(installed: Installed, mine: History) -> list[Rating]:
     ]
 
 
+def steps(scale: Scale) -> list[float]:
+    gaps = max(round(min((scale.high - scale.low) / scale.step, _MOST_BARS)), 1)
+    return [round(scale.at(step / gaps), 9) for step in range(gaps + 1)]
+
+
 def histogram(values: Iterable[float], scale: Scale) -> dict[str, int]:
-    steps = max(round(min((scale.high - scale.low) / scale.step, _MOST_BARS)), 1)
-    counts = Counter(int((r - scale.low) / (scale.high - scale.low) * steps + 0.5) for r in values)
-    return {f"{scale.at(step / steps):.4g}": counts[step] for step in range(steps + 1)}
+    bars, width = steps(scale), scale.high - scale.low
+    counts = Counter(int((r - scale.low) / width * (len(bars) - 1) + 0.5) for r in values)
+    return {f"{rating:.4g}": counts[at] for at, rating in enumerate(bars)}
 
 
 def taste(installed: Installed, mine: History) -> Taste:

@@ -1,5 +1,6 @@
 """Getting a release. This package can reach the network, and cannot reach the ratings."""
 
+import io
 import re
 import shutil
 from collections.abc import Callable, Sequence
@@ -61,6 +62,16 @@ def sync(home: Home, request: Request, report: Report, show: Callable[[str], Non
         message = "\n".join([*map(str, failures), "Your ratings and your release are unchanged."])
         choice = next(filter(None, (failure.choice for failure in failures)), None)
         raise ChoiceNeeded(message, choice) if choice else UserError(message)
+
+
+def install_content(home: Home, name: str, data: bytes) -> bool:
+    """Install a release that has no place to remember. The publisher's known keys stay."""
+    home.create()
+    with FileLock(home.folder / "sync.lock", mode=0o600):
+        known = load_source(home, lenient=True)
+        install(io.BytesIO(data), len(data), home, name)
+        save_source(home, Source(root=known.root))
+    return True
 
 
 def _parse(source: str) -> tuple[str, str | None]:

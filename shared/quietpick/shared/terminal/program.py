@@ -55,6 +55,14 @@ def _flush() -> None:
         raise
 
 
+def report_bug(error: Exception) -> None:
+    import traceback
+
+    # An exception's text can quote a rating, so only its type and its place are shown.
+    say("".join(traceback.format_tb(error.__traceback__)) + type(error).__name__)
+    say("This is a bug in quietpick. Please report the lines above; they hold no ratings.")
+
+
 def run(command: Callable[[], object], advise: Callable[[UserError], str] = option_advice) -> None:
     """Run a program's commands, and turn any failure into a message and an exit code."""
     # Searching freshly imported libraries for garbage would take a fifth of a short command.
@@ -81,9 +89,5 @@ def run(command: Callable[[], object], advise: Callable[[UserError], str] = opti
         say("Error: out of memory. Close other programs, then run the command again.")
         sys.exit(1)
     except Exception as error:
-        import traceback
-
-        # An exception's text can quote a rating, so only its type and its place are shown.
-        say("".join(traceback.format_tb(error.__traceback__)) + type(error).__name__)
-        say("This is a bug in quietpick. Please report the lines above; they hold no ratings.")
+        report_bug(error)
         sys.exit(70)
