@@ -26,8 +26,9 @@ from quietpick.client.recommend.request import (
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.file import Release, read_release
 from quietpick.shared.release.model import Rows
+from quietpick.shared.scoring.details import in_common
 from quietpick.shared.scoring.prediction import Formula
-from quietpick.shared.scoring.profile import Order, Profile, Ranking
+from quietpick.shared.scoring.profile import Evidence, Order, Profile, Ranking
 from quietpick.shared.scoring.rules import Rules
 
 _REASONS = 3
@@ -156,6 +157,7 @@ class Recommender:
             strict=True,
         )
         predicted = profile.predict(rows)
+        (evidence,) = profile.evidence(rows)
         place, after = self._place(profile, row, request)
         return Explanation(
             name.item_id,
@@ -173,9 +175,11 @@ class Recommender:
             affinity=float(profile.affinity[row]),
             trend=float(profile.trend(rows)[0]),
             chance=float(profile.chance(predicted)[0]),
-            because=self._reasons([profile], rows, _REASONS_EXPLAINED)[0],
+            because=self._with_shared(
+                row, self._reasons([profile], rows, _REASONS_EXPLAINED)[0], evidence
+            ),
             base=float(profile.base(rows)[0]),
-            evidence=profile.evidence(rows)[0].value,
+            evidence=evidence.value,
             after=after,
         )
 
@@ -212,6 +216,7 @@ class Recommender:
             strict=True,
         ):
             key, title, year, by = self._name(row)
+            because = self._with_shared(earner, because, evidence)
             leads_to = "" if earner == row else self._name(earner).title
             picks.append(
                 Pick(
@@ -221,7 +226,7 @@ class Recommender:
                     rating if self._predicts else None,
                     score,
                     evidence.value,
-                    because if score else [],
+                    because,
                     by,
                     leads_to,
                 )
@@ -289,6 +294,15 @@ class Recommender:
                         name.item_id, name.title, weight, profile.source(row).value
                     )
         return [list(reasons.values()) for reasons in found]
+
+    def _with_shared(self, row: int, reasons: list[Reason], evidence: Evidence) -> list[Reason]:
+        """Keep the reasons of a personal pick. Where it rests on details, say what each shares."""
+        if evidence != "details":
+            return reasons if evidence is Evidence.PERSONAL else []
+        item = self.release.catalogue.item
+        return [
+            it._replace(shared=in_common(item(row), item(self.row(it.item_id)))) for it in reasons
+        ]
 
     def _name_of(self, row: int) -> _Name:
         catalogue = self.release.catalogue
