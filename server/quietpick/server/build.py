@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from quietpick.server.catalogue.items import read_items
+from quietpick.server.catalogue.items import read_catalogue
 from quietpick.server.corpus.files import locate
 from quietpick.server.corpus.ratings import Corpus, read_corpus
 from quietpick.server.corpus.reading import Reading
@@ -38,16 +38,20 @@ def load(
     """Read a corpus and its catalogue."""
     files = locate(source, items, pool.scratch)
     pool.check_paths([file.path for file in files.ratings])
-    listed = pool.aside(read_items, files.items, files.links)
-    pool.aside(_warm_up)
-    return read_corpus(pool, files.ratings, reading, protected), listed.result()
+    catalogue = pool.aside(read_catalogue, files.items, files.links)
+    pool.aside(_warm_up, protected)
+    corpus = read_corpus(pool, files.ratings, reading, protected)
+    listed, sources = catalogue.result()
+    return replace(corpus, catalogue_sources=tuple(sources), unread_files=files.passed_over), listed
 
 
-def _warm_up() -> None:
-    """Load numba, which takes half a second, while polars reads."""
+def _warm_up(protected: bool) -> None:
+    """Load numba and the accounting, which take half a second each, while polars reads."""
     from quietpick.server.model import fit
 
     fit.warm_up()
+    if protected:
+        from quietpick.server.privacy import accounting  # noqa: F401
 
 
 def build(
@@ -63,6 +67,7 @@ def build(
     """Write a release, protected unless `privacy` is None. This uses up `corpus.shards`."""
     from quietpick.server.assemble import assemble
     from quietpick.server.catalogue.extend import extend
+    from quietpick.server.model.details import with_details
     from quietpick.server.model.fit import fit
 
     people, ratings = map(sum, zip(*pool.each("Counting", _sizes, corpus.shards), strict=True))
@@ -76,7 +81,7 @@ def build(
     about = About(today, str(method), privacy is not None, credit, fitted.guarantee)
     release = assemble(fitted, listed, about)
     extended = extend(release, details, public_catalogue) if details else None
-    release = extended.release if extended else release
+    release = extended.release if extended else with_details(release)
     write_release(release, out)
     return Built(release, people, ratings, extended)
 

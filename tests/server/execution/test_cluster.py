@@ -4,27 +4,17 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
+from distributed import Client
 
 from quietpick.client import Recommender
-from quietpick.server.execution.cluster import connection, workers
+from quietpick.server.execution.cluster import connection, internals, worker, workers
 from quietpick.server.execution.pool import Pool
-from tests.server.execution.dask_processes import Cluster, packages_without_quietpick
+from tests.server.execution.dask_processes import Cluster
 from tests.support import BIN, ok, process, server, table, write
-
-
-@pytest.fixture(scope="module")
-def bare(tmp_path_factory):
-    return packages_without_quietpick(tmp_path_factory.mktemp("bare") / "packages")
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory, bare):
-    """Two workers, and a scheduler that has no quietpick."""
-    with Cluster(tmp_path_factory.mktemp("cluster"), [bare]) as cluster:
-        yield cluster.join(2).address
 
 
 @contextmanager
@@ -104,12 +94,12 @@ def test_an_unfit_worker_is_named(tmp_path, bare, monkeypatch):
     with Cluster(tmp_path) as cluster:
         build = ["build", table("a A 4"), "--out", "x.qpk", "--cluster", cluster.address]
         assert server(*build).refused("has no workers")
-        for worker, words in [
+        for kind, words in [
             ({"path": [bare]}, "lacks quietpick"),
             ({"path": [bare, tmp_path / "other"]}, "has quietpick 9"),
             ({"memory": "400MiB"}, "needs at least 450"),
         ]:
-            cluster.join(**worker)
+            cluster.join(**kind)
             assert server(*build).refused(words)
             cluster.workers[-1].kill()
             cluster.workers[-1].wait()
@@ -122,6 +112,43 @@ def test_failures_say_why_and_leave_no_release(address, monkeypatch):
     monkeypatch.setattr(connection, "_CONNECT_SECONDS", 1)
     assert server(*build, "tcp://127.0.0.1:1").refused("Cannot reach")
     assert not Path("x.qpk").exists()
+
+
+def test_dasks_undocumented_parts_are_where_we_expect_them(address):
+    with Client(address) as client:
+        found = internals.current_workers(client)
+        assert [(it["nthreads"], it["status"]) for it in found.values()] == [(1, "running")] * 2
+        assert internals.fetch_when_ready(client, client.submit(abs, -3)).result(30) == 3
+        assert client.submit(internals.own_threads).result() == 1
+        assert 0 < client.submit(internals.own_memory_share).result() < 1
+
+        # A task that only a missing worker may run is stranded, and stays so unless it is loose.
+        strict = client.submit(abs, -4, workers=["nobody"])
+        internals.run_stranded_tasks(client)
+        assert client.submit(abs, -5).result() == 5
+        internals.run_stranded_tasks(client)
+        assert not strict.done()
+
+
+def test_a_scheduler_on_another_python_is_refused(address, monkeypatch):
+    other = SimpleNamespace(version_info=SimpleNamespace(major=3, minor=1))
+    monkeypatch.setattr(connection, "sys", other)
+    build = ["build", table("a A 4"), "--out", "x.qpk", "--cluster", address]
+    assert server(*build).refused("Start the scheduler with Python 3.1.")
+
+
+def test_a_worker_that_hashes_people_differently_is_refused(address, monkeypatch):
+    assert len(set(worker.sample_hashes())) == 3
+    monkeypatch.setattr(pl.Series, "hash", lambda *_: pl.Series([1, 2, 3]))
+    build = ["build", table("a A 4"), "--out", "x.qpk", "--cluster", address]
+    assert server(*build).refused("hashes people's ids differently")
+
+
+def test_a_protected_build_runs_on_a_cluster(address, movielens):
+    options = ["--epsilon", 1e6, "--public-catalogue", "--head", 600]
+    ok(server("build", movielens, "--out", "local.qpk", *options))
+    ok(server("build", movielens, "--out", "far.qpk", "--cluster", address, *options))
+    assert agreement("local.qpk", "far.qpk") >= 0.9
 
 
 def test_a_local_build_does_not_import_dask():

@@ -9,7 +9,10 @@ from typing import Annotated, Any
 import typer
 
 from quietpick.server.cli.extend import DetailsPath, print_join
-from quietpick.server.cli.options import Json, Machine, Ratings, grouped
+from quietpick.server.cli.options import BY_DEFAULT, Json, Machine, grouped
+from quietpick.server.cli.reading_options import DatasetName, OptionalRatings, credit_for
+from quietpick.server.corpus import datasets
+from quietpick.server.corpus.files import check_output
 from quietpick.server.cli.protection import explain_protection
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.model.method import Method
@@ -17,17 +20,19 @@ from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
 from quietpick.shared.files import check_writable
 from quietpick.shared.release.file import Release, read_release
+from quietpick.shared.release.model import Knowledge
 from quietpick.shared.terminal.render import print_fields, print_text, progress
 
 
 @grouped
 def build(
-    ratings: Ratings,
     out: Annotated[Path, typer.Option(metavar="FILE.qpk", help="The release to write.")],
     reading: Reading,
     method: Method,
     machine: Machine,
     privacy: Privacy | None,
+    ratings: OptionalRatings = None,
+    dataset: DatasetName = "",
     items: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The catalogue of titles.")
     ] = None,
@@ -42,20 +47,21 @@ def build(
     """Turn ratings into a release.
 
     Examples:
-      quietpick-server build ml-32m.zip --out films.qpk --public-data
+      quietpick-server build --dataset ml-32m --out films.qpk
       quietpick-server build ratings.csv --items titles.csv --out ours.qpk
     """
+    credit = credit_for(ratings, dataset, credit)
+    if dataset and privacy is BY_DEFAULT:
+        privacy = None
     method.check_publishable()
     if privacy:
         method.check_protectable()
     check_writable(out)
-    if out.exists() and any(
-        path and path.exists() and out.samefile(path) for path in (ratings, items, details)
-    ):
-        raise UserError(f"--out would replace the corpus's own {out}. Name a .qpk file.")
+    check_output(out, ratings, items, details)
     with progress() as report:
         from quietpick.server import build as steps
 
+        ratings = ratings or datasets.fetch(dataset, report)
         if cluster:
             from quietpick.server.execution.cluster.connection import cluster_pool
 
@@ -69,9 +75,8 @@ def build(
 
     release = built.release
     facts = _facts(release, out)
-    dropped = f"{corpus.duplicates:,} duplicate and {corpus.empty:,} empty rows"
     read = {"People": f"{built.people:,}", corpus.feedback.capitalize(): f"{built.ratings:,}"}
-    print_fields({"Release": str(out), **read, "Dropped": dropped, **_fields(release, facts)})
+    print_fields({"Release": str(out), **read, **corpus.account(), **_fields(release, facts)})
     if built.extended:
         print_join(built.extended)
     if listed and listed.keys().isdisjoint(corpus.ids):
@@ -111,10 +116,11 @@ def _facts(release: Release, path: Path) -> dict[str, Any]:
         "digest": release.digest,
         "bytes": path.stat().st_size,
         "items": len(release.catalogue),
-        "items_over_floor": int((model.popularity > 0).sum()),
+        "items_over_floor": int((model.knowledge >= Knowledge.THIN).sum()),
         "layers": len(model.layers),
         "taste_weights": len(model.taste.weights),
         "affinity_weights": len(model.affinity.weights),
+        "details_weights": len(model.layers["details"].weights) if "details" in model.layers else 0,
         "feedback": model.feedback,
         "scale": vars(model.scale),
         "settings": vars(model.settings),
@@ -122,9 +128,8 @@ def _facts(release: Release, path: Path) -> dict[str, Any]:
 
 
 def _fields(release: Release, facts: dict[str, Any]) -> dict[str, str]:
-    weights = f"{facts['taste_weights']:,}"
-    if "affinity" in release.model.layers:
-        weights += f" of taste and {facts['affinity_weights']:,} of affinity"
+    layers = release.model.layers.items()
+    weights = ", ".join(f"{len(layer.weights):,} of {name}" for name, layer in layers)
     rated = facts["feedback"] == "ratings"
     return {
         "Items": f"{facts['items']:,}, of which {facts['items_over_floor']:,} have enough raters",

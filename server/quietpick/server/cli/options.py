@@ -74,6 +74,10 @@ def method(
     return Method.parse("+".join([similarity, *words]))
 
 
+BY_DEFAULT = Privacy()
+"""This very object stands for no option about privacy."""
+
+
 def privacy(
     public_data: Annotated[
         bool, option("Privacy", "The ratings are public: add no noise.", "--public-data")
@@ -93,6 +97,8 @@ def privacy(
         raise UserError("--public-data adds no noise, so it has no --epsilon. Leave one out.")
     if public_data:
         return None
+    if epsilon is None and not public_catalogue:
+        return BY_DEFAULT
     return Privacy(Privacy.epsilon if epsilon is None else epsilon, public_catalogue)
 
 

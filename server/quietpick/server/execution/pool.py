@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeVar
 
 from quietpick.server.execution import allocator
 from quietpick.server.execution.blas import BlasThreads
+from quietpick.server.execution.scratch import Scratch
 from quietpick.server.execution.threads import Threads
 
 Report = Callable[[str, float], None]
@@ -49,8 +49,8 @@ class Pool:
         self.report = report
         self.lookahead = 4 * workers
         self._threads, self._blas = Threads(workers), BlasThreads()
-        self._folder = TemporaryDirectory(prefix="quietpick-", ignore_cleanup_errors=True)
-        self.scratch = Path(self._folder.name)  # lasts as long as a task may have to be redone
+        self._folder = Scratch()
+        self.scratch = self._folder.path  # lasts as long as a task may have to be redone
 
     def submit(self, function: Callable[..., T], *args: Any) -> Remote[T]:
         return self._threads.after(
@@ -93,7 +93,7 @@ class Pool:
 
     def close(self) -> None:
         self._threads.close()
-        self._folder.cleanup()
+        self._folder.close()
 
     def gather(self, step: str, tasks: Iterable[Remote[T]], count: int) -> Iterator[T]:
         """Yield results in order, drawing new tasks only just ahead of need, and show progress."""

@@ -27,7 +27,8 @@ BIAS_SHARE = 0.05
 WEEKS_SHARE, RECENT_SHARE = 0.015, 0.05
 LEAST_DATED_SIZE = 1500  # under this, hardly any week has enough people to stand out
 LEAST_SIZE = 250  # under this, pairs of items are all noise, and the counts take their share
-HEAD_BAR = 0.6  # the last count in a head of h items is this many times sigma sqrt(h)
+HEAD_FACTOR, HEAD_POWER = 0.6, 0.8  # the head has at most factor * size ^ power items
+HEAD_BAR = 0.4  # and the last count in a head of h items is at least this times sigma sqrt(h)
 LARGEST_HEAD = 2000  # bounds the time, which grows as its cube
 
 
@@ -70,7 +71,7 @@ def measure(
 
     gram = None
     if paired:
-        head = method.head or _head_size(counts, budget.sigma(budget.left))
+        head = method.head or _head_size(size, counts, budget.sigma(budget.left))
         head = min(head, len(ids), largest_head, LARGEST_HEAD)
         if head > 1:
             squeeze, enthusiasm = Squeeze.along(counts[:head]), method.similarity.enthusiasm
@@ -106,6 +107,7 @@ def _momentum(boundary: Boundary, ids: list[str], raters: Floats, scale: Scale) 
     return from_noisy(*boundary.recent_likes(RECENT_SHARE, ids, scale, clock), raters, clock)
 
 
-def _head_size(counts: Floats, sigma: float) -> int:
+def _head_size(size: float, counts: Floats, sigma: float) -> int:
     """Each further item adds noise to every row, so it must be rated enough to be worth that."""
-    return int(np.count_nonzero(counts >= HEAD_BAR * sigma * np.arange(1, len(counts) + 1) ** 0.5))
+    bars = HEAD_BAR * sigma * np.sqrt(np.arange(len(counts)) + 1)
+    return int(min(np.count_nonzero(counts >= bars), HEAD_FACTOR * size**HEAD_POWER))

@@ -1,6 +1,7 @@
 """Connecting to a cluster, and explaining what can go wrong with one."""
 
 import logging
+import sys
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -30,6 +31,7 @@ def cluster_pool(address: str, report: Report) -> Iterator[Pool]:
             "Check the address and any TLS settings, or start one with `dask scheduler`."
         ) from None
     try:
+        _check_python(client)
         _await_workers(client, address)
         with closing(ClusterPool(client, report)) as pool:
             yield pool
@@ -46,6 +48,17 @@ def cluster_pool(address: str, report: Report) -> Iterator[Pool]:
         ) from None
     finally:
         client.close(timeout=5)
+
+
+def _check_python(client: Any) -> None:
+    """Code that is sent to a scheduler on another Python crashes it."""
+    theirs = client.get_versions()["scheduler"]["packages"]["python"]
+    ours = f"{sys.version_info.major}.{sys.version_info.minor}"
+    if not theirs.startswith(f"{ours}."):
+        raise UserError(
+            f"The scheduler runs on Python {theirs}, and this machine on {ours}. Nothing was "
+            f"written. Start the scheduler with Python {ours}."
+        )
 
 
 def _await_workers(client: Any, address: str) -> None:

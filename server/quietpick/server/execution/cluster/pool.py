@@ -1,6 +1,5 @@
 """A pool whose tasks run on the workers of a Dask cluster."""
 
-import asyncio
 import operator
 import os
 import pkgutil
@@ -12,7 +11,7 @@ from weakref import WeakValueDictionary
 
 from dask.task_spec import Task, TaskRef
 
-from quietpick.server.execution.cluster import worker
+from quietpick.server.execution.cluster import internals, worker
 from quietpick.server.execution.cluster.workers import Workers
 from quietpick.server.execution.pool import Pool, Remote, Report, cores, same
 from quietpick.shared.errors import UserError
@@ -125,8 +124,7 @@ class ClusterPool(Pool):
     def _collect(self, promise: Any) -> Any:
         """Have a result come back as soon as it is ready."""
         if not promise.value:
-            coming = self._client.gather(promise.future, asynchronous=True)
-            promise.value = asyncio.run_coroutine_threadsafe(coming, self._client.loop.asyncio_loop)
+            promise.value = internals.fetch_when_ready(self._client, promise.future)
         return promise.value
 
     def fetch(self, task: Any) -> Any:

@@ -1,7 +1,6 @@
 """What runs on a worker around each task."""
 
 import functools
-import math
 import os
 import pickle
 import sys
@@ -11,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from distributed import get_worker
 from threadpoolctl import threadpool_limits
 
 from quietpick.server.execution import allocator
+from quietpick.server.execution.cluster import internals
+
+_TRIM_AT = 0.6  # of the memory limit, where Dask begins to spill
 
 
 def pack(function: Callable[..., Any], args: list[Any]) -> deque[Any]:
@@ -31,8 +32,7 @@ def run(call: deque[Any], *results: Any) -> Any:
     call.clear()  # Dask keeps a task for as long as its result, and cannot spill it to disk
     remaining = iter(results)
     result = function(*(next(remaining) if arg is ... else arg for arg in args))
-    worker = get_worker()
-    if worker.monitor.get_process_memory() > 0.6 * (worker.memory_manager.memory_limit or math.inf):
+    if internals.own_memory_share() > _TRIM_AT:
         allocator.trim()  # Dask would take freed memory for memory in use, and pause
     return result
 
@@ -40,10 +40,19 @@ def run(call: deque[Any], *results: Any) -> Any:
 @functools.cache
 def _prepare() -> None:
     # Dask runs as many tasks as a worker has threads, so libraries must not start more.
-    os.environ["POLARS_MAX_THREADS"] = str(get_worker().state.nthreads)
+    os.environ["POLARS_MAX_THREADS"] = str(internals.own_threads())
     threadpool_limits(1)
     sys.setswitchinterval(0.0005)  # or each turn of sending data waits 5 ms for the task
     allocator.reuse_small_arrays()
+
+
+def sample_hashes(threads: int | None = None) -> list[int]:
+    """Hash some ids as the reader does. polars promises the same on no two versions or machines."""
+    if threads:  # this may be the worker's first use of polars
+        os.environ["POLARS_MAX_THREADS"] = str(threads)
+    import polars as pl
+
+    return pl.Series(["1", "person-0123456789", "x" * 200]).hash(0).to_list()
 
 
 def unreadable(sizes: dict[Path, int]) -> Path | None:

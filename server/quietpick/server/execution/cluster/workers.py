@@ -5,11 +5,12 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from quietpick.server.execution import allocator
+from quietpick.server.execution.cluster import internals, worker
 from quietpick.shared.errors import UserError
 
 LEAST_MEMORY = 450 << 20
+_ASSUMED_MEMORY = 8 << 30  # for each thread of a worker that has no limit
 _DESERTED_SECONDS = 60
-# polars hashes the people, and a hash may change between its versions.
 _SAME_EVERYWHERE = ("quietpick", "polars", "numba")
 
 
@@ -50,27 +51,15 @@ class Workers:
 
     def refresh(self) -> None:
         client = self._client
-        workers = client.sync(client.scheduler.identity, n_workers=-1)["workers"]
+        workers = internals.current_workers(client)
         if new := {w: it for w, it in workers.items() if w not in self._workers}:
             self._check(new)
         if paused := [w for w, it in workers.items() if it["status"] == "paused"]:
             client.run(allocator.trim, workers=paused, on_error="ignore")
         self._has_lost |= not self._workers.keys() <= workers.keys()
         if self._has_lost:
-            self._free_orphans()
+            internals.run_stranded_tasks(client)
         self._workers, self._asked = workers, time.monotonic()
-
-    def _free_orphans(self) -> None:
-        """Run the tasks that were aimed at a lost worker while no other could take them.
-
-        Dask offers those to no worker that joins or resumes later, though their aim is loose.
-        """
-
-        def free(dask_scheduler: Any) -> None:  # nested, so that it is sent as code
-            keys = [task.key for task in dask_scheduler.unrunnable if task.loose_restrictions]
-            dask_scheduler.transitions(dict.fromkeys(keys, "processing"), "quietpick")
-
-        self._client.run_on_scheduler(free)
 
     def _check(self, workers: dict[str, Any]) -> None:
         for package in _SAME_EVERYWHERE:
@@ -90,7 +79,20 @@ class Workers:
                     f"The worker {address} has {_limit(it) >> 20:,} MiB, and needs at least "
                     f"{least >> 20:,}. Raise its --memory-limit, or lower its --nthreads."
                 )
+        self._check_hashes(workers)
+
+    def _check_hashes(self, workers: dict[str, Any]) -> None:
+        """A person whom two workers hash differently would count twice, and be less protected."""
+        ours = worker.sample_hashes()
+        for threads in {it["nthreads"] for it in workers.values()}:
+            alike = [address for address, it in workers.items() if it["nthreads"] == threads]
+            found = self._client.run(worker.sample_hashes, threads, workers=alike, on_error="ignore")
+            for address in (address for address, hashes in found.items() if hashes != ours):
+                raise UserError(
+                    f"The worker {address} hashes people's ids differently from this machine. "
+                    "Nothing was written. Use machines with the same kind of processor."
+                )
 
 
-def _limit(worker: dict[str, Any]) -> int:
-    return int(worker["memory_limit"] or 2**33 * worker["nthreads"])
+def _limit(facts: dict[str, Any]) -> int:
+    return int(facts["memory_limit"] or _ASSUMED_MEMORY * facts["nthreads"])

@@ -1,0 +1,24 @@
+"""The parts of numba that we use though it does not document them."""
+
+import numba
+import numpy as np
+import pytest
+from numba.core.errors import NumbaError
+
+from quietpick.server.model import kernel
+from quietpick.server.model.compiling import compiled_bare
+
+
+def allocate(size):
+    return np.zeros(size).sum()
+
+
+def test_a_bare_function_really_has_no_memory_runtime():
+    with pytest.raises(NumbaError, match="NRT required"):
+        compiled_bare(allocate)(3)
+
+
+def test_an_intrinsic_finds_the_start_of_an_array():
+    source, target = np.arange(8, dtype=np.float32), np.zeros(4, np.float32)
+    numba.njit(lambda a, b: kernel._move(a, 2, b, 0))(source, target)
+    assert (source.tolist(), target.tolist()) == ([0, 1, 0, 0, 0, 0, 6, 7], [2, 3, 4, 5])
