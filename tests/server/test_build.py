@@ -14,7 +14,7 @@ from tests.support import BIN, Done, answers, built, ok, process, random_rows, s
 
 def test_inspect_shows_what_a_release_holds(films):
     facts = server("inspect", films, "--json").json
-    assert (facts["items"], facts["layers"], facts["credit"]) == (9066, 2, "By GroupLens")
+    assert (facts["items"], facts["layers"], facts["credit"]) == (9066, 3, "By GroupLens")
     assert facts["scale"] == {"low": 0.5, "high": 5, "step": 0.5}
     assert "9,066" in ok(server("inspect", films)).out
 
@@ -36,7 +36,7 @@ def test_cosine_has_one_layer_and_as_many_neighbours_as_asked():
         (["--default-voting"], "cannot use default-voting"),
         (["--scale", "5-1"], "not a scale"),
         (["--memory", "lots"], "--memory"),
-        (["--out", "ratings.csv"], "would replace"),
+        (["--out", "ratings.csv"], "own files"),
         (["--out", "no/such.qpk"], "Cannot write"),
         ([], "--public-data"),
         (["--similarity", "pearson"], "--public-data"),

@@ -10,10 +10,10 @@ import typer
 
 from quietpick.server.cli.extend import DetailsPath, print_join
 from quietpick.server.cli.options import BY_DEFAULT, Json, Machine, grouped
+from quietpick.server.cli.protection import explain_protection
 from quietpick.server.cli.reading_options import DatasetName, OptionalRatings, credit_for
 from quietpick.server.corpus import datasets
 from quietpick.server.corpus.files import check_output
-from quietpick.server.cli.protection import explain_protection
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy

@@ -86,7 +86,9 @@ class Workers:
         ours = worker.sample_hashes()
         for threads in {it["nthreads"] for it in workers.values()}:
             alike = [address for address, it in workers.items() if it["nthreads"] == threads]
-            found = self._client.run(worker.sample_hashes, threads, workers=alike, on_error="ignore")
+            found = self._client.run(
+                worker.sample_hashes, threads, workers=alike, on_error="ignore"
+            )
             for address in (address for address, hashes in found.items() if hashes != ours):
                 raise UserError(
                     f"The worker {address} hashes people's ids differently from this machine. "
