@@ -1,6 +1,6 @@
-"""Our default beside Surprise, implicit and dense EASE, on the same people and the same measures.
+"""Our default beside Surprise, implicit, dense EASE and trending, on the same people and measures.
 
-    python -m benchmarks.accuracy CORPUS... [--splits N] [--no-surprise]
+    python -m benchmarks.accuracy CORPUS... [--splits N] [--no-surprise] [--protocol NAME]
 
 Each peer is shown at the best of its grid, chosen on the test people, which flatters it. Peers
 that need a person's row are also trained on the held-out people's known ratings.
@@ -9,6 +9,7 @@ that need a person's row are also trained on the held-out people's known ratings
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +23,25 @@ from scipy import linalg, sparse
 from quietpick.server.build import load
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.evaluation.between_people import Crowd
-from quietpick.server.evaluation.contenders import Answer, unrated
+from quietpick.server.evaluation.contenders import Answer, release_trial, unrated
 from quietpick.server.evaluation.evaluate import Evaluation
+from quietpick.server.evaluation.future import HALF_LIVES, Future
 from quietpick.server.evaluation.metrics import Scores, score
 from quietpick.server.evaluation.people import Case
 from quietpick.server.execution.pool import local_pool
+from quietpick.server.model.baselines import take_census
 from quietpick.server.model.method import Method
+from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.model import Scale
 
 Runs = Iterator[tuple[str, str, list[Answer]]]
 """A peer's name, its settings, and its answers."""
+Measured = Iterator[tuple[str, str, str, Scores]]
+"""A protocol, a contender's name, its settings, and its scores."""
+
+OURS = "quietpick"
+PEOPLE = 2000
+PROTOCOLS = ("random", "latest", "future")
 
 
 def by_surprise(ratings: sparse.csr_array, cases: list[Case], scale: Scale) -> Runs:
@@ -101,56 +111,86 @@ def by_ease(matrix: sparse.csr_matrix, cases: list[Case], raters: Any) -> Runs:
         yield "dense EASE", f"penalty {penalty}", ranked(scores.__getitem__, cases, raters)
 
 
-def peers(evaluation: Evaluation, cases: list[Case], with_surprise: bool) -> Runs:
-    scale, raters = evaluation.corpus.scale, evaluation.census.raters
-    ratings = Crowd.of(evaluation.training()).joined_by(cases)
-    if with_surprise:
-        yield from by_surprise(ratings, cases, scale)
-    for kind, cells in (
-        ("ratings", ratings.data == ratings.data),
-        ("likes", ratings.data >= scale.like),
-    ):
+def rankers(
+    ratings: sparse.csr_array, cases: list[Case], like: float, raters: Any, *peers: Any
+) -> Runs:
+    """Run each peer on all ratings and on likes alone. The last rows are those of `cases`."""
+    for kind, cells in (("ratings", ratings.data == ratings.data), ("likes", ratings.data >= like)):
         parts = (cells.astype("f4"), ratings.indices.astype("i4"), ratings.indptr.astype("i4"))
         matrix = sparse.csr_matrix(parts, ratings.shape)
         matrix.eliminate_zeros()
-        for peer in (by_implicit, by_ease):
+        for peer in peers:
             for name, settings, answers in peer(matrix, cases, raters):
                 yield f"{name} on {kind}", settings, answers
 
 
-def compare(path: Path, splits: int, with_surprise: bool) -> None:
-    found: dict[tuple[str, str, str], list[Scores]] = defaultdict(list)
+def held_out(evaluation: Evaluation, listed: dict[str, Item], with_surprise: bool) -> Measured:
+    scale, raters = evaluation.corpus.scale, evaluation.census.raters
+    for name, head in ((OURS, None), ("quarter head", int((raters >= 5).sum()) // 4)):
+        trial = release_trial(
+            evaluation.pool, evaluation.training(), Method(head=head), None, listed
+        )
+        for result in evaluation.release(name, trial):
+            yield result.protocol, name, "", result.scores
+    for protocol, cases in evaluation.cases.items():
+        ratings = Crowd.of(evaluation.training()).joined_by(cases)
+        runs = rankers(ratings, cases, scale.like, raters, by_implicit, by_ease)
+        for name, settings, answers in chain(
+            by_surprise(ratings, cases, scale) if with_surprise else (), runs
+        ):
+            yield protocol, name, settings, score(cases, answers, scale.like, raters)
+
+
+def cut_in_time(future: Future, listed: dict[str, Item]) -> Measured:
+    pool, scale = future.pool, future.corpus.scale
+    ours = future.judge(
+        OURS, lambda past: release_trial(pool, past, Method(), None, listed).contender()
+    )
+    yield "future", OURS, "", ours.scores
+    for kind, least in (("likes", scale.like), ("ratings", scale.low)):
+        for half_life, result in zip(HALF_LIVES, future.trending(least), strict=True):
+            yield "future", f"trending {kind}", f"half-life {half_life:.1%}", result.scores
+    pooled: dict[tuple[str, str], list[Answer]] = defaultdict(list)
+    for cut, cases in future.cases.items():
+        raters = take_census(pool, future.training(cut)).raters
+        ratings = Crowd.of(future.training(cut)).joined_by(cases)
+        for name, settings, answers in rankers(ratings, cases, scale.like, raters, by_ease):
+            pooled[name, settings] += answers
+    for (name, settings), answers in pooled.items():
+        yield "future", name, settings, future.result(name, answers).scores
+
+
+def measure(path: Path, given: argparse.Namespace) -> Measured:
+    protocols = given.protocol or PROTOCOLS
     with local_pool() as pool:
-        corpus, _ = load(pool, path, None, Reading())
-        for seed in range(splits):
-            evaluation = Evaluation(pool, corpus, ("random", "latest"), 2000, seed)
-            raters = evaluation.census.raters
-            for name, head in (
-                ("quietpick", None),
-                ("quarter head", int((raters >= 5).sum()) // 4),
-            ):
-                for result in evaluation.method(Method(head=head), None):
-                    found[result.protocol, name, ""].append(result.scores)
-            for protocol, cases in evaluation.cases.items():
-                for name, settings, answers in peers(evaluation, cases, with_surprise):
-                    found[protocol, name, settings].append(
-                        score(cases, answers, corpus.scale.like, raters)
-                    )
-    for protocol in evaluation.cases:
-        for measure, best in (("rmse", min), ("ndcg", max)):
+        corpus, listed = load(pool, path, None, Reading())
+        for seed in range(given.splits):
+            own = tuple(name for name in protocols if name != "future")
+            evaluation = Evaluation(pool, corpus, own, PEOPLE, seed)
+            if evaluation.cases:
+                yield from held_out(evaluation, listed, not given.no_surprise)
+        if "future" in protocols and (future := Future(pool, corpus, PEOPLE, 0)).cases:
+            yield from cut_in_time(future, listed)
+
+
+def compare(path: Path, given: argparse.Namespace) -> None:
+    found: dict[str, dict[tuple[str, str], list[Scores]]] = defaultdict(lambda: defaultdict(list))
+    for protocol, name, settings, scores in measure(path, given):
+        found[protocol][name, settings].append(scores)
+    for protocol, contenders in found.items():
+        for figure, best in (("rmse", min), ("ndcg", max)):
             grids = defaultdict(list)
-            for (own, name, settings), runs in found.items():
-                if own == protocol and getattr(runs[0], measure):
-                    grids[name].append(
-                        (np.mean([getattr(r, measure).value for r in runs]), settings)
-                    )
-            print(f"\n{path.name}, {protocol}, {measure.upper()}", flush=True)
-            for name, grid in grids.items():
-                value, settings = best(grid)
+            for (name, settings), runs in contenders.items():
+                if getattr(runs[0], figure):
+                    mean = np.mean([getattr(run, figure).value for run in runs])
+                    grids[name].append((mean, settings))
+            bests = {name: best(grid) for name, grid in grids.items()}
+            print(f"\n{path.name}, {protocol}, {figure.upper()}", flush=True)
+            for name, (value, settings) in bests.items():
                 print(
-                    f"  {name:28} {value:.4f}  ours / this "
-                    f"{grids['quietpick'][0][0] / value:.3f}  {settings}"
+                    f"  {name:28} {value:.4f}  ours / this {bests[OURS][0] / value:.3f}  {settings}"
                 )
+        print(f"  Two people share {contenders[OURS, ''][0].overlap:.0%} of our top ten.")
 
 
 if __name__ == "__main__":
@@ -158,6 +198,7 @@ if __name__ == "__main__":
     parser.add_argument("corpora", type=Path, nargs="+")
     parser.add_argument("--splits", type=int, default=1)
     parser.add_argument("--no-surprise", action="store_true")
+    parser.add_argument("--protocol", choices=PROTOCOLS, action="append")
     arguments = parser.parse_args()
     for each in arguments.corpora:
-        compare(each, arguments.splits, not arguments.no_surprise)
+        compare(each, arguments)
