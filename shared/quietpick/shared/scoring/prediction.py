@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.shared.release.model import Floats, Model, Rows
+from quietpick.shared.release.model import Floats, Layer, Model, Rows
+from quietpick.shared.scoring.details import predicted_by_details
 
 _CHUNK = 2048  # rows of a layer read at once, which bounds the memory for any profile
 _LOGISTIC_SLOPE = 1.702  # with it, the logistic curve is within 0.01 of the normal one
@@ -83,14 +84,23 @@ class Predictor:
         margin = (predicted - scale.like + scale.step / 2) / settings.spread + settings.leniency
         return np.asarray(1 / (1 + np.exp(-_LOGISTIC_SLOPE * np.maximum(margin, -300))))
 
+    def _neighbours(self, layer: Layer, targets: Rows) -> tuple[Rows, NDArray[np.int32], Floats]:
+        """For each rated neighbour of a target: the places of both, and the weight."""
+        lengths, columns, whole = layer.take(targets)
+        places = self._places.take(columns)
+        found = (places >= 0).nonzero()[0]
+        owners = lengths.cumsum().searchsorted(found, "right")
+        return owners, places[found], whole[found] * layer.units[targets].astype(float)[owners]
+
     def _average(self, targets: Rows) -> _Average:
         """Work out b(y) + sum_j s(y,j) (r(j) - b(j)) / (d + sum_j |s(y,j)|), term by term."""
         model, plain = self.model, self.formula is Formula.PLAIN
-        lengths, columns, whole = model.taste.take(targets)
-        places = self._places.take(columns)
-        found = (places >= 0).nonzero()[0]
-        owners, places = lengths.cumsum().searchsorted(found, "right"), places[found]
-        weights = whole[found] * model.taste.units[targets].astype(float)[owners]
+        owners, places, weights = self._neighbours(model.taste, targets)
+        if len(thin := predicted_by_details(model, targets)):
+            layer = model.layers["details"]
+            more_owners, more_places, more_weights = self._neighbours(layer, targets[thin])
+            owners, places = np.append(owners, thin[more_owners]), np.append(places, more_places)
+            weights = np.append(weights, more_weights * layer.settings.get("taste", 0))
         totals = np.bincount(owners, np.abs(weights), len(targets))
         traits = model.traits.take(targets, axis=0)
         baselines = model.baselines.take(targets) + np.einsum("ij,j->i", traits, self.leanings)

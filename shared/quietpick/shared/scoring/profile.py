@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.shared.release.model import MOMENTUM_STEPS, TREND_STEPS, Floats, Model, Rows
+from quietpick.shared.scoring.affinity import Tally
 from quietpick.shared.scoring.factors import novelty_logs, presence
 from quietpick.shared.scoring.prediction import Formula, Predictor
 from quietpick.shared.scoring.votes import NOTHING, Shelf, Source, voters_of
@@ -30,6 +31,7 @@ class Evidence(StrEnum):
     """What a pick's place in the list rests on."""
 
     PERSONAL = "personal"
+    DETAILS = "details"
     WEAK = "weak"
     NOT_PERSONAL = "not personal"
 
@@ -41,14 +43,6 @@ class Ranking(NamedTuple):
     predicted: Floats
     scores: Floats
     evidence: list[Evidence]
-
-
-class _Votes(NamedTuple):
-    """Each term a(j,y) x(j), in the order of the voters j: where each one's terms end, and y."""
-
-    ends: Rows
-    targets: Rows
-    sizes: Floats
 
 
 class Profile(Predictor):
@@ -93,39 +87,17 @@ class Profile(Predictor):
         return Source.SEEN if row in self.seen.rows else Source.WATCHLIST
 
     @cached_property
-    def _votes(self) -> _Votes:
-        layer, voters = self.model.affinity, self.voters
-        lengths, columns, whole = layer.take(voters.rows)
-        sizes: Floats = np.multiply(voters.strengths, layer.units[voters.rows]).repeat(lengths)
-        sizes *= whole
-        return _Votes(lengths.cumsum(), columns, sizes)
+    def _tally(self) -> Tally:
+        return Tally(self.model, self.voters)
 
-    @cached_property
+    @property
     def affinity(self) -> Floats:
         """sum_j a(j,y) x(j), for every item y."""
-        votes = self._votes
-        return np.bincount(votes.targets, votes.sizes, len(self.model.bias)).astype(
-            float, copy=False
-        )
+        return self._tally.total
 
     def reasons(self, targets: Rows, most: int) -> list[list[tuple[int, float]]]:
         """Return, for each target, the liked or chosen rows that add most to its affinity."""
-        votes = self._votes
-        wanted = np.zeros(len(self.model.bias), bool)
-        wanted[targets] = True
-        found = wanted.take(votes.targets).nonzero()[0]
-        owners = votes.ends.searchsorted(found, "right")
-        kept = (votes.sizes[found] > 0) & self.voters.chosen[owners]
-        found, owners = found[kept], owners[kept]
-        order = np.lexsort((-votes.sizes[found], votes.targets[found]))
-        found, rows = found[order], self.voters.rows[owners[order]]
-        pointed, sizes = votes.targets[found], votes.sizes[found]
-        firsts = pointed.searchsorted(targets)
-        lasts = np.minimum(pointed.searchsorted(targets, "right"), firsts + most)
-        return [
-            list(zip(rows[first:last].tolist(), sizes[first:last].tolist(), strict=True))
-            for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)
-        ]
+        return self._tally.reasons(targets, most)
 
     def base(self, rows: Rows) -> Floats:
         """Return what momentum adds to each item's affinity, since a hit draws everyone."""
@@ -210,20 +182,17 @@ class Profile(Predictor):
 
     def evidence(self, rows: Rows) -> list[Evidence]:
         """Say what each item's place rests on."""
-        return [
-            Evidence.PERSONAL
-            if affinity > _OWN_SHARE * base
-            else Evidence.NOT_PERSONAL
-            if base
-            else self._fallback
-            for affinity, base in zip(
-                self.affinity[rows].tolist(), self.base(rows).tolist(), strict=True
-            )
-        ]
+        columns = (self.affinity[rows], self._tally.by_ratings[rows], self.base(rows))
+        return list(map(self._evidence, *(column.tolist() for column in columns)))
+
+    def _evidence(self, affinity: float, by_ratings: float, base: float) -> Evidence:
+        if affinity > _OWN_SHARE * base:
+            return Evidence.PERSONAL if by_ratings >= affinity / 2 else Evidence.DETAILS
+        return Evidence.NOT_PERSONAL if base else self._fallback
 
     @cached_property
     def _fallback(self) -> Evidence:
-        return Evidence.WEAK if (self._votes.sizes > 0).any() else Evidence.NOT_PERSONAL
+        return Evidence.WEAK if self._tally.any_for() else Evidence.NOT_PERSONAL
 
     def _best_scores(self, n: int, free: NDArray[np.bool_]) -> tuple[Rows, Floats]:
         """Return up to `n` items of positive score, and their predictions.
