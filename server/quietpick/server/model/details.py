@@ -25,13 +25,13 @@ HALF_KNOWN = 10.0  # the raters at which ratings and details count equally
 LEAST_NEED = 0.3  # the share of a direct weight that is left between well-rated items
 REACH = 0.4  # a weight from j to y goes with (raters of y / raters of j) to this power
 UNRATED = 0.3  # the further factor on a weight to an unrated item
-LEAST_FAME = 0.3
+LEAST_FAME = 0.05
 DIRECT_NEIGHBOURS = 30
 DIRECT_PAIRS = 200  # pairs with a term in common that are looked at, for each item
 PENALTY = 2.5  # of the ridge, in units of an item's likeness to itself
 SELF = 2.0  # a head item's pull on those like it, in units of a strongest weight
 INWARD, INWARD_NEIGHBOURS = 0.3, 100
-OUTWARD, OUTWARD_NEIGHBOURS = 0.1, 30
+OUTWARD, OUTWARD_NEIGHBOURS = 0.05, 30
 OUTWARD_REACH = 0.7
 CROWD = 3.0
 TASTE = 0.1
@@ -129,7 +129,7 @@ def _joined(fields: Mapping[str, csr_array], worth: Mapping[str, float]) -> csr_
     return sparse.hstack([it * worth[name] ** 0.5 for name, it in fields.items()], format="csr")
 
 
-def _blocks(count: int, width: int) -> Iterator[slice]:
+def blocks(count: int, width: int) -> Iterator[slice]:
     step = max(_BLOCK // width, 1)
     return (slice(first, min(first + step, count)) for first in range(0, count, step))
 
@@ -143,7 +143,7 @@ def _direct(terms: csr_array, items: _Items) -> csr_array:
         :, telling[np.square(holders[telling]).cumsum() <= DIRECT_PAIRS * max(count, 1000)]
     ]
     holding, parts = terms.T.tocsr(), []
-    for block in _blocks(count, DIRECT_PAIRS * 4):
+    for block in blocks(count, DIRECT_PAIRS * 4):
         part = terms[block] @ holding
         own = np.repeat(np.arange(part.shape[0]), np.diff(part.indptr))
         rows, columns = own + block.start, part.indices
@@ -177,11 +177,11 @@ def _through_head(terms: csr_array, items: _Items, head: Rows, affinity: Singles
     targets = sparse.diags_array(INWARD * (items.need * items.reach)[rest]) @ terms[rest]
     outward = [
         _largest(voters[block] @ to_head, rest[block], head, OUTWARD_NEIGHBOURS)
-        for block in _blocks(len(rest), len(head))
+        for block in blocks(len(rest), len(head))
     ]
     inward = [
         _largest((targets @ to_rest[:, block]).T, head[block], rest, INWARD_NEIGHBOURS)
-        for block in _blocks(len(head), len(rest))
+        for block in blocks(len(head), len(rest))
     ]
     weights, rows, columns = map(np.concatenate, zip(*outward, *inward, strict=True))
     return csr_array((weights, (rows, columns)), (count, count))

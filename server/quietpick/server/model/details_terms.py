@@ -9,6 +9,8 @@ from quietpick.shared.scoring.series import series_of
 
 NAMES = ("series", "authors", "directors", "writers", "cast")
 """The fields that name people or a series."""
+TEXTS = ("title", "description")
+"""The fields whose terms are their words."""
 
 _LISTS = ("authors", "directors", "writers", "cast", "genres", "keywords", "language")
 _PERIODS = ((1, 0), (3, 0), (3, 1), (6, 0), (6, 3), (12, 0), (12, 4), (12, 8), (24, 0), (24, 12))
@@ -19,22 +21,41 @@ _DILUTION = 0.7
 
 
 def terms_of(catalogue: Catalogue) -> dict[str, csr_array]:
-    """Return items by terms for each field in which any two items share a term.
+    """Return items by terms for each field, without the terms that one item has, or all.
 
     The product of two rows is the cosine of those items in that field, less for a common name.
     """
+    fields = {}
+    for name, matrix in tf_idf(catalogue).items():
+        matrix, holders = unit_rows(matrix), np.bincount(matrix.indices)
+        if name in NAMES:
+            matrix.data *= ((holders / 2) ** (-_DILUTION / 2))[matrix.indices]
+        fields[name] = matrix[:, (holders > 1) & (holders < len(catalogue))]
+    return {name: matrix for name, matrix in fields.items() if matrix.nnz}
+
+
+def tf_idf(
+    catalogue: Catalogue, periods: tuple[tuple[int, int], ...] = _PERIODS
+) -> dict[str, csr_array]:
+    """Return items by terms for each field that has any. A term counts once in an item."""
 
     def text(name: str) -> pl.Series:
         return pl.Series(catalogue.columns[name].tolist(), dtype=pl.String).str.to_lowercase()
 
     filled = {name for name, column in catalogue.columns.items() if column.filled}
-    lists = {name: text(name).str.split(SEPARATOR) for name in _LISTS if name in filled}
-    for name in filled & {"title", "description"}:
+    lists = {name: text(name).str.split(SEPARATOR) for name in filled & set(_LISTS)}
+    for name in filled & set(TEXTS):
         lists[name] = text(name).str.replace(r"\([^()]*#[^()]*\)", "").str.extract_all(r"\w\w+")
     lists["series"] = _series(catalogue)
-    lists["year"] = _periods(catalogue)
-    fields = {name: _tf_idf(lists[name], name in NAMES) for name in sorted(lists)}
+    lists["year"] = _periods(catalogue, periods)
+    fields = {name: _weighted(lists[name]) for name in sorted(lists)}
     return {name: matrix for name, matrix in fields.items() if matrix.nnz}
+
+
+def unit_rows(matrix: csr_array) -> csr_array:
+    """Scale each row that is not empty to length 1."""
+    lengths = np.repeat(np.sqrt(matrix.power(2).sum(1)), np.diff(matrix.indptr))
+    return csr_array((matrix.data / lengths, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def _series(catalogue: Catalogue) -> pl.Series:
@@ -43,32 +64,28 @@ def _series(catalogue: Catalogue) -> pl.Series:
         series_of(Item("", title, series=name)) if name or "#" in title else None
         for title, name in zip(titles, names, strict=True)
     )
-    return pl.Series([it.key if it else "" for it in volumes], dtype=pl.String).str.split("\0")
+    keys = pl.Series([it.key if it else None for it in volumes], dtype=pl.String)
+    return keys.reshape((-1, 1))
 
 
-def _periods(catalogue: Catalogue) -> pl.Series:
+def _periods(catalogue: Catalogue, periods: tuple[tuple[int, int], ...]) -> pl.Series:
     year = pl.col("year").replace(0, None)
-    periods = [
-        (year + offset) // length * len(_PERIODS) + number
-        for number, (length, offset) in enumerate(_PERIODS)
+    numbers = [
+        (year + offset) // length * len(periods) + number
+        for number, (length, offset) in enumerate(periods)
     ]
     years = pl.DataFrame({"year": catalogue.years.astype(np.int32)})
-    return years.select(pl.concat_list(periods)).to_series()
+    return years.select(pl.concat_list(numbers)).to_series()
 
 
-def _tf_idf(lists: pl.Series, named: bool) -> csr_array:
-    """Scale each item's terms to length 1, then drop those that it shares with none or all."""
-    count = len(lists)
+def _weighted(lists: pl.Series) -> csr_array:
     pairs = pl.DataFrame({"term": lists}).with_row_index("row").explode("term").drop_nulls()
     if pairs["term"].dtype == pl.String:
         pairs = pairs.filter(pl.col("term") != "")
     terms = pairs["term"].unique().sort()
     numbers = pairs["term"].replace_strict(terms, np.arange(len(terms)), return_dtype=pl.Int32)
     cells = (pairs["row"].cast(pl.Int32).to_numpy(), numbers.cast(pl.Int32).to_numpy())
-    matrix = csr_array((np.ones(len(pairs), np.float32), cells), (count, len(terms)))
-    holders = np.bincount(matrix.indices, minlength=len(terms))
-    matrix.data[:] = (1 + np.log((1 + count) / (1 + holders)))[matrix.indices]
-    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(1)), np.diff(matrix.indptr))
-    if named:
-        matrix.data *= ((holders / 2) ** (-_DILUTION / 2))[matrix.indices]
-    return matrix[:, (holders > 1) & (holders < count)]
+    matrix = csr_array((np.ones(len(pairs), np.float32), cells), (len(lists), len(terms)))
+    holders = np.bincount(matrix.indices)
+    matrix.data[:] = (1 + np.log((1 + len(lists)) / (1 + holders)))[matrix.indices]
+    return matrix
