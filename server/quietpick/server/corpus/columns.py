@@ -47,6 +47,8 @@ VERDICTS = {
 }
 """Whether each word is a like."""
 
+_IF_WIDE = "If it is a wide table, with a column for each item, reshape it to one rating a row."
+
 Rows = list[list[str]]
 
 
@@ -191,7 +193,10 @@ def _check_unnamed(table: Table, rows: Rows, given: dict[str, str], protected: b
     name = table.file.name
     options = "--person-column and --item-column, which take numbers from 1"
     if any(_has_number(row[len(_USUAL_ORDER) :]) for row in rows):
-        raise _wide(table, f"Otherwise add a header, or give {options}.")
+        raise UserError(
+            f"{name} has no header, and more columns than a person, an item, a rating and a time. "
+            f"Add a header, or give {options}. {_IF_WIDE}"
+        )
     movielens = table.layout.separator == "::" or re.search(r"\bu\w?\.(data|base|test)$", name)
     if protected and not (movielens and all("".join(row[:2]).isdecimal() for row in rows)):
         raise UserError(
@@ -229,9 +234,10 @@ def _assign(
     ]
     for role in ("person", "item"):
         if role not in columns:
-            if "item" not in columns and not valued and len(unknown) > 4 - len(columns):
-                raise _wide(table, f"Otherwise: {_missing(table, role)}")
-            raise _missing(table, role)
+            wide = "item" not in columns and not valued and len(unknown) > 1
+            raise (
+                UserError(f"{_missing(table, role)} {_IF_WIDE}") if wide else _missing(table, role)
+            )
     if unknown and not valued and "rating" not in given:
         raise _missing(table, "rating")
     return columns
@@ -248,13 +254,6 @@ def _usual_order(rows: Rows) -> tuple[str, ...]:
     if filled == 3 and all(number is not None and number > 1e7 for number in thirds):
         return ("person", "item", "time")
     return _USUAL_ORDER[:filled]
-
-
-def _wide(table: Table, otherwise: str) -> UserError:
-    return UserError(
-        f"{table.file.name} looks like a wide table, with a column for each item. If so, reshape "
-        f"it to one row for each rating: a person, an item and the rating. {otherwise}"
-    )
 
 
 def _missing(table: Table, role: str) -> UserError:

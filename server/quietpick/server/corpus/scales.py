@@ -97,6 +97,9 @@ def check_marker(tally: Tally, name: str, column: str) -> None:
 def without_strays(tally: Tally) -> Scale | None:
     """Return the usual scale that holds all but a few stray ratings, if there are such."""
     low, high = tally.ends
+    large = tally.within(_TOPS[1] + 1, np.inf)
+    if len(large.values) > 3 and (tally.values % 1 == 0).all() and _is_skewed(tally):
+        return None  # the long tail of counts
     for foot, top in ((foot, end) for end in _TOPS for foot in (0, -end)):
         inside = tally.within(foot, top)
         strays = tally.rows - inside.rows
@@ -114,11 +117,17 @@ def without_strays(tally: Tally) -> Scale | None:
     return None
 
 
+def _is_skewed(tally: Tally) -> bool:
+    high = tally.ends[1]
+    return (
+        tally.ends[0] >= 0 and high > _TOPS[1] and len(tally.values) > 5 and 5 * tally.median < high
+    )
+
+
 def check_counts(tally: Tally, name: str, column: str) -> None:
     """Refuse counts, such as of plays: as ratings, all but the few largest would be dislikes."""
     low, high = tally.ends
-    skewed = high > _TOPS[1] and len(tally.values) > 5 and 5 * tally.median < high
-    if low >= 0 and (skewed or high > _TOPS[-1] or label(column).endswith(_COUNT_NAMES)):
+    if low >= 0 and (_is_skewed(tally) or high > _TOPS[-1] or label(column).endswith(_COUNT_NAMES)):
         raise UserError(
             f"{name}: {column} runs from {low:g} to {high:g}, and looks like counts and not "
             "ratings. Add --rating-column none to take each row as a sign of interest, "

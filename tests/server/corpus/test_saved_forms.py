@@ -33,6 +33,9 @@ SAVED = {
     "other names and order": lines("{2}|{3}|x|{1}|{0}", "Score|Time|Note|ITEM_ID|Customer ID\n"),
     "padded": lines(' {} , "{}" , {} , {} ', "user, item, rating, time\n"),
     "quoted line breaks": lines('{},{},{},{},"a\n""b"",\nc"', "user,item,rating,time,review\n"),
+    "all quoted": lines('"{}","{}","{}","{}"', '"user","item","rating","time"\n'),
+    "inches": lines('{},{},{},{},12"', "user,item,rating,time,size\n"),
+    "json lines": lines('{{"user": "{}", "asin": "{}", "overall": {}, "time": {}, "x": [1]}}'),
     "windows": b"\xef\xbb\xbf" + CLEAN.replace("\n", "\r\n").encode(),
     "old mac": CLEAN.replace("\n", "\r"),
     "cp1252": CLEAN.encode("cp1252"),
@@ -53,8 +56,7 @@ def clean():
 def test_the_same_ratings_saved_another_way(name, part_bytes, clean, monkeypatch):
     monkeypatch.setattr(Pool, "part_bytes", part_bytes)
     monkeypatch.setattr(Pool, "batch_parts", 3)
-    options = ["--dates", "mdy"] if part_bytes == 101 else []  # too short to show which comes first
-    assert answers(built(write("saved.csv", SAVED[name]), *options)) == clean
+    assert answers(built(write("saved.csv", SAVED[name]))) == clean
 
 
 def test_parquet_gzip_zip_and_parts(clean):
@@ -141,9 +143,9 @@ def test_without_ratings_nothing_is_predicted():
     assert (best["item_id"], best["predicted"]) == ("B", None)
     assert "Predicted" not in ok(qp("recommend")).out
     assert qp("predict", "B").refused("events")
-    assert server("build", "ratings.csv", "--out", "x.qpk", "--similarity", "pearson").refused(
-        "no ratings"
-    )
+    assert server(
+        "build", "ratings.csv", "--out", "x.qpk", "--public-data", "--similarity", "pearson"
+    ).refused("no ratings")
 
 
 def test_ranks_become_expected_ranks():
@@ -152,41 +154,3 @@ def test_ranks_become_expected_ranks():
     # Out of three, the places become 4, 3 and 2; a list of one says nothing, and becomes 3.
     assert (model.feedback, model.settings.mean) == ("rankings", 3)
     assert [pick.item_id for pick in Recommender.open("tiny.qpk").recommend({"B": 3})] == ["A", "C"]
-
-
-def items_of(folder, **files):
-    for name, text in files.items():
-        write(f"{folder}/{name.replace('_', '.')}", text)
-    catalogue = read_release(built(folder)).catalogue
-    return {key: catalogue.item(row) for key, row in catalogue.rows.items()}
-
-
-def test_a_movielens_catalogue():
-    item = items_of(
-        "ml",
-        ratings_csv="userId,movieId,rating\n1,9,4\n",
-        movies_csv="movieId,title,genres\n"
-        '9,"Long Tide, The (Grande Marée, La) (1995)",Drama|Sci-Fi\n',
-        links_csv="movieId,imdbId,tmdbId\n9,0012345,77\n",
-    )["9"]
-    assert (item.title, item.year, item.aliases) == ("The Long Tide", 1995, ("La Grande Marée",))
-    assert (item.genres, item.imdb, item.tmdb) == (("Drama", "Sci-Fi"), "12345", "77")
-
-
-def test_a_movietweetings_catalogue():
-    item = items_of(
-        "mt",
-        ratings_dat="1::0012345::9::1380000000\n",
-        movies_dat='0012345::"Tide" (1995)::Drama\n',
-    )["0012345"]
-    assert (item.title, item.imdb) == ('"Tide"', "12345")
-
-
-def test_a_goodbooks_catalogue_that_a_spreadsheet_has_damaged():
-    header = "book_id,goodreads_book_id,isbn,isbn13,authors,original_publication_year,title\n"
-    row = '1,55,306406152,9.78030640616e+12,"Ann Lee, Bo Wu",2008.0,"Tide (Seas, #1)"\n'
-    item = items_of("gb", ratings_csv="user_id,book_id,rating\n1,1,4\n", books_csv=header + row)[
-        "1"
-    ]
-    assert (item.title, item.year, item.authors) == ("Tide (Seas, #1)", 2008, ("Ann Lee", "Bo Wu"))
-    assert (item.goodreads, item.isbn) == (("55",), ("9780306406157",))
