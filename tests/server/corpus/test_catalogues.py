@@ -126,7 +126,7 @@ def test_what_is_cut_or_left_out_is_reported():
     assert (len(listing.items[0].description), listing.items[0].runtime) == (4000, None)
     assert str(listing.source) == (
         "d: title, description from Plot, runtime; passed over Shelf; "
-        "1 cells cut to 4,000 characters; 1 cells of Runtime left out as unreadable"
+        "cells cut to 4,000 characters: 1; cells of Runtime left out as unreadable: 1"
     )
 
 

@@ -93,10 +93,11 @@ def read_catalogue(
                 f"{catalogue.name}, line {line}: the id {item.item_id} already belongs to "
                 f"{first.title}. Give each item an id of its own."
             )
-    sources = [listing.source]
-    if repeats := len(listing.items) - len(items):
-        notes = (*listing.source.notes, f"passed over {repeats:,} repeated rows")
-        sources = [replace(listing.source, notes=notes)]
+    counts = {
+        "repeated rows passed over": len(listing.items) - len(items),
+        "rows without a title named by their id": sum(not it.title for it in listing.items),
+    }
+    sources = [replace(listing.source, notes=listing.source.notes + _notes(counts))]
     if links:
         linked = _read(table_text(links), links.name, {"id"}, {"imdb", "tmdb"}, "item_id,imdb_id")
         sources.append(linked.source)
@@ -151,8 +152,11 @@ def _read(text: str, name: str, keys: set[str], facts: set[str], example: str) -
                 faults[f"cells of {layout.spelled(columns[role])} left out as unreadable"] += 1
         items.append(_item(cells, details))
         lines.append(line)
-    notes = (f"{count:,} {fault}" for fault, count in faults.items() if count)
-    return Listing(items, lines, Source.of(name, layout, columns, *notes))
+    return Listing(items, lines, Source.of(name, layout, columns, *_notes(faults)))
+
+
+def _notes(counts: dict[str, int]) -> tuple[str, ...]:
+    return tuple(f"{what}: {count:,}" for what, count in counts.items() if count)
 
 
 def _shorten(cells: dict[str, str], place: str) -> int:

@@ -47,6 +47,7 @@ VERDICTS = {
 }
 """Whether each word is a like."""
 
+_LIKE_JSON = re.compile(r"""((```|#|//).*\n)*\s*(\[\s*)?\{\s*["']""")
 _IF_WIDE = "If it is a wide table, with a column for each item, reshape it to one rating a row."
 
 Rows = list[list[str]]
@@ -131,7 +132,7 @@ def _top(file: File, wanted: dict[str, tuple[str, ...]]) -> tuple[Table, Rows]:
         rows = [[str(cell) for cell in row] for row in top.rows()]
         return Table(file, Format.PARQUET, Layout("", tuple(top.columns), 0), {}), rows
     text = file.sample().decode(errors="replace").lstrip("\ufeff")
-    if re.match(r"""\s*(\[\s*)?\{\s*["']""", text):
+    if _LIKE_JSON.match(text):
         numbered = (it for it in enumerate(text.split("\n"), 1) if it[1].strip())
         objects = [json_row(line, f"{file.name}, line {number}") for number, line in numbered]
         keys = tuple(dict.fromkeys(key for row in objects for key in row))
