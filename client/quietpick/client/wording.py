@@ -11,6 +11,12 @@ from quietpick.shared.titles.reference import dated
 
 _FILM_VERBS = {"rated": "you rated", "seen": "you watched", "watchlist": "you want to see"}
 _BOOK_VERBS = {"rated": "you rated", "seen": "you read", "watchlist": "you want to read"}
+_ABSENCES = {
+    "rated": "you have rated it",
+    "seen": "you have already had it",
+    "excluded": "you hid it, or a title that you have yet to review may be this one",
+    "series": "you have had its parts, or its series starts with a volume that is not listed",
+}
 _IN_A_SENTENCE = 3
 
 
@@ -39,7 +45,8 @@ def because(reasons: Sequence[Reason], books: bool, verb: str = "") -> str:
     for it in reasons:
         shared = f" ({it.shared})" if it.shared else ""
         titles.setdefault(verb or verbs[it.source], []).append(it.title + shared)
-    return ", and ".join(f"{verb} {'; '.join(each)}" for verb, each in titles.items())
+    clauses = [f"{verb} {'; '.join(each)}" for verb, each in titles.items()]
+    return ", and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
 
 
 def grounds(pick: Pick, books: bool, verb: str = "") -> str:
@@ -61,23 +68,20 @@ def verdict(answer: Explanation, high: float, books: bool) -> str:
     """Say where an item stands in the list and why, and how the user is likely to rate it."""
     name = dated(answer.title, answer.year)
     reasons = because(answer.because[:_IN_A_SENTENCE], books)
-    if answer.after:
-        place = (
-            f"{name} is not in your list yet, because its series comes in order, "
-            f"and {answer.after} is next."
+    if answer.place is None:
+        why = (
+            f"its series comes in order, and {answer.after} is next"
+            if answer.after
+            else _ABSENCES[answer.absent]
         )
-    elif answer.place is None:
-        place = (
-            f"{name} is not in your list, because you have rated, seen or hidden it, "
-            "or its series is not due."
-        )
+        place = f"{name} is not in your list, because {why}."
     else:
         why = (
             f"mostly because {reasons}" if reasons else "though nothing that you liked points to it"
         )
         place = f"{name} is number {answer.place:,} in your list, {why}."
     if answer.evidence == "details":
-        place += " Few people have rated it, so this rests on its details."
+        place += " That rests on the details of the titles, and not on ratings."
     if answer.predicted is None:
         return place
     return f"{place} You would probably give it {answer.predicted:.1f} out of {high:g}."
@@ -85,9 +89,8 @@ def verdict(answer: Explanation, high: float, books: bool) -> str:
 
 def how_read(file: FileReport) -> list[str]:
     """Say which format, columns and scale a file was read with, and what was passed over."""
-    columns = ", ".join(
-        f"{role.replace('_', ' ')} from {name!r}" for role, name in file.columns.items()
-    )
+    roles = ((name, role.replace("_", " ")) for role, name in file.columns.items())
+    columns = ", ".join(name + f" (as {role})" * (role not in name.lower()) for name, role in roles)
     scale = (
         file.scale and f"Scale: {file.scale}{' (assumed, as the file states none)' * file.assumed}"
     )

@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -150,3 +151,15 @@ def test_taste_sets_the_ratings_beside_the_crowds():
         ["A"],
         ["B"],
     ]
+
+
+def test_the_programs_in_the_manual_run(films, capsys):
+    write("films.qpk", films.read_bytes())
+    with zipfile.ZipFile("letterboxd.zip", "w") as archive:
+        archive.writestr(
+            "ratings.csv", "Date,Name,Year,Letterboxd URI,Rating\n2020-01-01,Alien,1979,u,5\n"
+        )
+    manual = Path(__file__).parents[3] / "docs/python.md"
+    for program in re.findall(r"```python\n(.*?)```", manual.read_text(), re.S):
+        exec(program)
+    assert "1 of 1 titles matched" in capsys.readouterr().out

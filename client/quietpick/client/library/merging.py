@@ -122,7 +122,10 @@ def _with_answer(entry: Entry, answer: Entry | None) -> Entry:
     if answer is None:
         return entry
     return entry._replace(
-        state=answer.state, anchor=answer.anchor, item_id=answer.item_id, candidates=()
+        state=answer.state,
+        anchor=answer.anchor,
+        item_id=answer.item_id,
+        candidates=answer.candidates,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from quietpick.client.entries import BY_HAND, Entry, State
-from quietpick.shared.titles.matching import Grade, Match, Matcher
+from quietpick.shared.titles.matching import Grade, Matcher
 from quietpick.shared.titles.reference import Reference
 
 MOST_CANDIDATES = 20
@@ -42,11 +42,11 @@ def settle(matcher: Matcher, entries: Sequence[Entry]) -> list[Entry]:
 
     def find(entry: Entry, sought: Reference) -> Entry:
         match = fresh[sought]
-        state = _state(entry, match)
+        candidates = tuple(ids[row] for row in match.rows[:MOST_CANDIDATES])
+        state = _state(entry, match.grade, candidates)
         if match.row is not None and state in (State.MATCHED, State.REVIEW):
             anchor = described[match.row]
             return entry._replace(state=state, item_id=anchor.item_id, anchor=anchor, candidates=())
-        candidates = tuple(ids[row] for row in match.rows[:MOST_CANDIDATES])
         hint = sought._replace(medium=sought.medium or medium) if _is_bare(sought) else None
         return entry._replace(state=state, item_id=None, anchor=hint, candidates=candidates)
 
@@ -79,11 +79,14 @@ def _sought(entry: Entry) -> Reference:
     return entry.anchor if entry.anchor and _is_bare(entry.reference) else entry.reference
 
 
-def _state(entry: Entry, match: Match) -> State:
-    # A namesake that leaves the catalogue is no less likely to be the one that was meant.
-    by_id = match.grade is Grade.SURE and _has_outside_id(entry.reference)
-    if entry.state is State.AMBIGUOUS and not by_id:
+def _state(entry: Entry, grade: Grade, candidates: tuple[str, ...]) -> State:
+    """A doubt is not lifted just because a rival has left the catalogue, or the import."""
+    if grade is Grade.SURE and _has_outside_id(entry.reference):
+        return State.MATCHED
+    if entry.state is State.AMBIGUOUS:
         return State.AMBIGUOUS
-    if match.grade is Grade.YEAR_OFF and entry.source == BY_HAND:
-        return State.LIKELY  # they were shown that item, and said that theirs is not listed
-    return _STATES[match.grade]
+    # Someone who rated an unlisted title was shown the item a year off, and said it is not theirs.
+    doubted = entry.source == BY_HAND or (
+        entry.state is State.LIKELY and candidates[:1] == entry.candidates[:1]
+    )
+    return State.LIKELY if grade is Grade.YEAR_OFF and doubted else _STATES[grade]

@@ -70,8 +70,8 @@ class Explanation(NamedTuple):
     predicted = baseline + the pulls + clipped
     score = (max(affinity, 0) + base) * trend * chance
 
-    `place` counts from 1 among the items allowed, and is None for one that is not among them. That
-    may be because its series is offered in order, starting with the title in `after`.
+    `place` counts from 1. If it is None, `absent` says why: "rated", "seen", "excluded" or
+    "series". A series is offered in order, and `after` is then the title that comes first.
     """
 
     item_id: str
@@ -89,4 +89,5 @@ class Explanation(NamedTuple):
     because: list[Reason]
     base: float = 0.0
     evidence: str = ""
+    absent: str = ""
     after: str = ""

@@ -50,6 +50,14 @@ class _List(NamedTuple):
     earned: Ranking
 
 
+class _Standing(NamedTuple):
+    """As in an `Explanation`."""
+
+    place: int | None
+    absent: str = ""
+    after: str = ""
+
+
 class Recommender:
     """A release, ready to answer. Ratings map item ids to numbers on the release's scale.
 
@@ -158,7 +166,7 @@ class Recommender:
         )
         predicted = profile.predict(rows)
         (evidence,) = profile.evidence(rows)
-        place, after = self._place(profile, row, request)
+        standing = self._standing(profile, row, request)
         return Explanation(
             name.item_id,
             name.title,
@@ -170,7 +178,7 @@ class Recommender:
                 for it, weight, pull in neighbours
             ],
             clipped=round(float(predicted[0] - parts.baseline - parts.pulls.sum()), 12) + 0.0,
-            place=place,
+            place=standing.place,
             score=float(profile.scores(rows, predicted)[0]),
             affinity=float(profile.affinity[row]),
             trend=float(profile.trend(rows)[0]),
@@ -180,7 +188,8 @@ class Recommender:
             ),
             base=float(profile.base(rows)[0]),
             evidence=evidence.value,
-            after=after,
+            absent=standing.absent,
+            after=standing.after,
         )
 
     def profile(
@@ -269,20 +278,21 @@ class Recommender:
         rank = blending.group_ranker(profiles, allowed, order)
         return blending.varied_ranker(rank, self.release) if request.diverse else rank
 
-    def _place(self, profile: Profile, row: int, request: Request) -> tuple[int | None, str]:
-        """Return an item's place in the list, and the title that its series starts with instead."""
+    def _standing(self, profile: Profile, row: int, request: Request) -> _Standing:
         everything = np.ones(len(self.release.catalogue), bool)
         allowed = request.filters.allowed(self.release) if request.filters else everything
         place = profile.place(row, allowed)
-        if place is None or not self._is_ruled(request):
-            return place, ""
+        if place is None:
+            return _Standing(None, profile.source(row).value if row in profile.had else "excluded")
+        if not self._is_ruled(request):
+            return _Standing(place)
         listed = self._list([profile], _EXACT_PLACES, request).rows.tolist()
         if row in listed:
-            return listed.index(row) + 1, ""
+            return _Standing(listed.index(row) + 1)
         offers = self.rules.series.offers(row, set(profile.had.tolist()))
         if offers[:1] != [row]:
-            return None, self._name(offers[0]).title if offers else ""
-        return max(place, len(listed) + 1), ""
+            return _Standing(None, "series", self._name(offers[0]).title if offers else "")
+        return _Standing(max(place, len(listed) + 1))
 
     def _reasons(self, profiles: list[Profile], rows: Rows, most: int) -> list[list[Reason]]:
         found: list[dict[int, Reason]] = [{} for _ in rows]
