@@ -76,15 +76,21 @@ class Trial:
             novelty=asking.novelty,
         )
 
-    def contender(self, asking: Asking = PLAINLY) -> Contender:
-        """Answer as the client does. A pick that is no item of the corpus is given as -1."""
+    def contender(
+        self, asking: Asking = PLAINLY, among: NDArray[np.bool_] | None = None
+    ) -> Contender:
+        """Answer as the client does. A pick that is no item of the corpus is given as -1.
+
+        `among` marks the only items of the corpus that may be picked.
+        """
         items = np.full(len(self.model.bias), -1)
         items[self.rows[self.rows >= 0]] = np.flatnonzero(self.rows >= 0)
+        allowed = None if among is None else among[items] & (items >= 0)
         rules = Rules(self.catalogue) if self.catalogue and asking.list_rules else None
 
         def answer(case: Case) -> Answer:
             profile, hidden = self.profile(case, asking), self.rows[case.hidden]
-            picks = items[best_rows(profile, TOP, asking.order, rules)]
+            picks = items[best_rows(profile, TOP, asking.order, rules, allowed)]
             if self.model.feedback != "ratings":
                 return Answer(picks, None)
             predicted = np.full(len(hidden), profile.for_unknown_item())
@@ -94,9 +100,15 @@ class Trial:
         return lambda cases: list(map(answer, cases))
 
 
-def best_rows(profile: Profile, n: int, order: Order, rules: Rules | None) -> Rows:
+def best_rows(
+    profile: Profile,
+    n: int,
+    order: Order,
+    rules: Rules | None,
+    allowed: NDArray[np.bool_] | None = None,
+) -> Rows:
     def best(count: int) -> Rows:
-        return profile.rank(count, order=order).rows
+        return profile.rank(count, allowed, order).rows
 
     if not rules or not rules.apply:
         return best(n)

@@ -12,7 +12,18 @@ from matplotlib.figure import Figure
 from quietpick.server.evaluation.evaluate import Evaluation, Result
 from quietpick.server.evaluation.people import NEW_USER_SIZES
 from quietpick.server.evaluation.study import Study
-from quietpick.server.evaluation.summary import HEADS, LIST_HEADS, LIST_NOTE, LIST_TITLE, NOTE, SAMPLE_HEADS, SAMPLE_TITLE, TITLES, list_rows, row_of
+from quietpick.server.evaluation.summary import (
+    HEADS,
+    LIST_HEADS,
+    LIST_NOTE,
+    LIST_TITLE,
+    NOTE,
+    SAMPLE_HEADS,
+    SAMPLE_TITLE,
+    TITLES,
+    list_rows,
+    row_of,
+)
 from quietpick.server.evaluation.verdict import method_note, verdict
 
 _LINES = 8

@@ -19,6 +19,7 @@ from quietpick.server.evaluation.contenders import (
 )
 from quietpick.server.evaluation.evaluate import Evaluation, Result, check_method
 from quietpick.server.evaluation.future import Future
+from quietpick.server.evaluation.unrated import Unrated
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
@@ -28,7 +29,7 @@ from quietpick.shared.scoring.profile import Order, Profile
 from quietpick.shared.scoring.rules import Rules
 from quietpick.shared.titles.reference import dated
 
-PROTOCOLS = (*people.PROTOCOLS, "future")
+PROTOCOLS = (*people.PROTOCOLS, "future", "unrated")
 QUICK_RATINGS = 2_000_000
 """A build of up to so many ratings takes seconds, so the verdict can afford six more unasked."""
 
@@ -96,6 +97,8 @@ def run_study(pool: Pool, corpus: Corpus, listed: dict[str, Item], plan: Plan) -
     elif unasked:
         with suppress(UserError):  # half of a small corpus may be too little to build from
             runner.cut_in_time()
+    if "unrated" in plan.protocols:
+        runner.strip_items()
     if not study.results:
         raise UserError(
             "That protocol needs dates, or longer histories. Choose another --protocol."
@@ -161,6 +164,15 @@ class _Runner:
         if future.cases:
             ours = [future.judge(str(it), partial(self._learn, it)) for it in self.plan.methods]
             self.study.results += [*ours, *future.baselines()]
+
+    def strip_items(self) -> None:
+        builders = {
+            str(it): partial(self.trial, method=it, privacy=self.plan.privacy)
+            for it in self.plan.methods
+            if not it.similarity.between_people
+        }
+        unrated = Unrated(self.evaluation, self.plan.seed)
+        self.study.results += unrated.results(builders, self.plan.asking)
 
     def _learn(self, method: Method, past: Corpus) -> Contender:
         if method.similarity.between_people:

@@ -3,6 +3,7 @@
 from quietpick.server.evaluation.evaluate import Result
 from quietpick.server.evaluation.metrics import CANON, Estimate
 from quietpick.server.evaluation.people import NEW_USER_SIZES
+from quietpick.server.evaluation.unrated import TITLES as UNRATED_TITLES
 
 HEADS = ("Method", ">RMSE", ">MAE", ">NDCG@10", ">Recall@10", ">Cover", ">Pop.")
 LIST_HEADS = ("Picks", ">NDCG@10", ">Kept", f">Top {CANON}", ">Shared")
@@ -11,6 +12,7 @@ TITLES = {
     "future": "Everyone cut at one moment, and their next ten ratings hidden",
     "latest": "The latest fifth of each person's ratings hidden",
     **{f"new-{size}": f"New users with {size} known" for size in NEW_USER_SIZES},
+    **UNRATED_TITLES,
 }
 NOTE = (
     "\u00b1 spans 95% across people. Cover is the share of items that were ever picked. "

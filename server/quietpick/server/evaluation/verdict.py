@@ -5,6 +5,8 @@ import math
 from quietpick.server.evaluation.evaluate import Result
 from quietpick.server.evaluation.future import CUTS
 from quietpick.server.evaluation.study import Study
+from quietpick.server.evaluation.unrated import TITLES as UNRATED_TITLES
+from quietpick.server.evaluation.unrated import unrated_verdict
 
 CLEAR_LEAD = 1.2
 """A smaller lead over the most rated items is one that users would hardly notice."""
@@ -15,6 +17,7 @@ def verdict(study: Study) -> list[str]:
     tables = {
         protocol: {result.method: result for result in results}
         for protocol, results in study.by_protocol().items()
+        if protocol not in UNRATED_TITLES
     }
     name = str(study.plan.methods[0])
     first = next((it for it in tables.values() if name in it and "popularity" in it), None)
@@ -23,7 +26,7 @@ def verdict(study: Study) -> list[str]:
         sentences.append(_ahead(future[name], future["trending"], future["popularity"]))
     elif "latest" in tables:
         sentences.append("To compare it with a list of what is trending, add --protocol future.")
-    return [*sentences, _protection(study)]
+    return [*sentences, *unrated_verdict(study.results, name), _protection(study)]
 
 
 def method_note(study: Study) -> str:

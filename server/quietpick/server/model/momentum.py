@@ -20,11 +20,11 @@ WEEKS = 2**32 // WEEK + 1
 # MovieTweetings and MovieLens 100K.
 _RECENT = 1.5  # on log(1 + recent / knee)
 _KNEE = 0.3  # as a share of the most that any item has
-_YOUTH = 0.4  # on minus the log of the mean age of an item's ratings
+_YOUTH = 0.5  # on minus the log of the mean age of an item's ratings
 _LEAST_AGE = 0.04  # as a share of the mean age of all ratings
-_FAME = 0.1  # on minus the log of its raters
+_FAME = 0.2  # on minus the log of its raters
 _FEW_RATERS = 5
-_NEW_TITLE = 1.2  # for a title of the corpus's last year
+_NEW_TITLE = 1.7  # for a title of the corpus's last year
 _NEW_TITLE_YEARS = 2.0  # in which that falls to 1/e
 _VERDICT = 0.3  # on its bias, in spreads
 

@@ -113,7 +113,7 @@ class Settings:
     wanted: float = 0.5
     momentum_end: float = 0.0
     momentum_fade: float = 0.0
-    momentum_base: float = 0.12
+    momentum_base: float = 0.08
 
     @property
     def varies(self) -> bool:

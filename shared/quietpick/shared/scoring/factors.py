@@ -2,9 +2,12 @@
 
 import numpy as np
 
-from quietpick.shared.release.model import DAY, Floats, Model
+from quietpick.shared.release.model import DAY, TREND_STEPS, Floats, Model
+from quietpick.shared.scoring.votes import Voters
 
 _FADED = 0.02  # momentum that is fainter than this changes no list, and is not worked out
+_APPETITE = 6.0  # tuned on the future protocol, with the terms of momentum
+_MOST_APPETITE = 8.0
 
 # Tuned so that novelty 0.5 leaves under 30% of picks among the 100 most rated, on five corpora,
 # at the least cost in NDCG@10. The values are those at novelty 1.
@@ -23,6 +26,15 @@ def presence(model: Model, now: float | None) -> float:
     days = abs(now // DAY - settings.momentum_end // DAY)
     left = float(0.5 ** (days / settings.momentum_fade))
     return left if left >= _FADED else 0.0
+
+
+def appetite(model: Model, voters: Voters) -> float:
+    """Return how far a person follows what is new, where 1 is as far as anyone.
+
+    The trend tells it, since new titles come late in histories.
+    """
+    trend = model.trend[voters.rows] @ voters.strengths / max(voters.strengths.sum(), 1e-300)
+    return min(float(np.exp(_APPETITE * trend / TREND_STEPS)), _MOST_APPETITE)
 
 
 def novelty_logs(novelty: float, ranks: Floats, shares: Floats) -> Floats:

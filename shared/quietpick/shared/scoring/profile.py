@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from quietpick.shared.release.model import MOMENTUM_STEPS, TREND_STEPS, Floats, Model, Rows
 from quietpick.shared.scoring.affinity import Tally
-from quietpick.shared.scoring.factors import novelty_logs, presence
+from quietpick.shared.scoring.factors import appetite, novelty_logs, presence
 from quietpick.shared.scoring.prediction import Formula, Predictor
 from quietpick.shared.scoring.votes import NOTHING, Shelf, Source, voters_of
 
@@ -104,7 +104,7 @@ class Profile(Predictor):
         if not self.presence:
             return np.zeros(len(rows))
         logs = np.maximum(self.model.momentum[rows], 0) * (self.presence / MOMENTUM_STEPS)
-        return np.asarray(-np.expm1(-logs) * (self.model.settings.momentum_base * self._top))
+        return np.asarray(-np.expm1(-logs) * self._full_base)
 
     def trend(self, rows: Rows) -> Floats:
         """Return the factor on each item that comes from dates and from novelty."""
@@ -142,6 +142,10 @@ class Profile(Predictor):
             float(np.partition(best, -_TOP)[-_TOP:].sum() if len(best) > _TOP else best.sum())
             / _TOP
         )
+
+    @cached_property
+    def _full_base(self) -> float:
+        return self.model.settings.momentum_base * appetite(self.model, self.voters) * self._top
 
     def _draw(self, rows: Rows) -> Floats:
         """Return a score without novelty, and with anyone's chance of a like."""
