@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
+from operator import attrgetter
 
 from quietpick.shared.release.catalogue import SEPARATOR, Catalogue
 from quietpick.shared.titles import agreement, names, subtitles
 from quietpick.shared.titles.grades import MOST_OFFERED, Grade, Match
 from quietpick.shared.titles.index import Names
 from quietpick.shared.titles.people import nearly_share_a_person
-from quietpick.shared.titles.reference import Reference, Wanted, reference_to
+from quietpick.shared.titles.reference import Reference, Wanted, reference_at
 from quietpick.shared.titles.spelling import natural, split_aliases
 
 __all__ = ["Grade", "Match", "Matcher"]
@@ -26,7 +27,7 @@ class Matcher:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
         self.names = Names(catalogue)
-        self._item = lru_cache(None)(lambda row: reference_to(catalogue.item(row)))
+        self._item = lru_cache(None)(partial(reference_at, catalogue))
 
     def match(self, references: Sequence[Reference], exact: bool = False) -> list[Match]:
         """Match by id, then by title. `exact` is for an earlier catalogue's own names.
@@ -83,7 +84,7 @@ class Matcher:
         return item if item.year == year else item._replace(year=year)
 
     def _rows_by_id(self, name: str, references: Sequence[Reference]) -> dict[str, list[int]]:
-        wanted = {value for it in references for value in getattr(it, name).split("|")} - {""}
+        wanted = set("|".join(set(map(attrgetter(name), references))).split("|")) - {""}
         rows = defaultdict(list)
         for row, cell in enumerate(self.catalogue.columns[name].tolist() if wanted else ()):
             if cell in wanted or SEPARATOR in cell:
@@ -128,6 +129,8 @@ class Matcher:
 
     def _by_title(self, want: Wanted, places: dict[bytes, list[int]], exact: bool) -> Match:
         """Try each of a reference's titles, best first, on the items that have its key."""
+        if places.keys().isdisjoint(want.keys):
+            return Match(Grade.NONE)
         reference = want.reference
         year_off: dict[int, None] = {}
         likely: dict[int, int] = {}

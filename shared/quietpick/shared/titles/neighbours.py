@@ -13,8 +13,8 @@ from rapidfuzz import distance, process
 from quietpick.shared.titles.index import Names
 
 _SORTED_BYTES = 6  # with the year's two, they fill a 64-bit number
-_SHARED_BYTES = 3
-"""Neighbours begin, or end, with this many of the same bytes."""
+_SHARED_BYTES = (2, 4)
+"""Neighbours begin, or end, with the same bytes: half of the key's, within these bounds."""
 _REACH = 16
 """The most neighbours on either side, which keeps the work in proportion to the keys."""
 _SHARED_LETTERS = 0.8
@@ -83,7 +83,7 @@ def _sorted(codes: Codes) -> tuple[Codes, Places]:
 
 def _neighbours(codes: Codes, wanted: Codes, lengths: Places) -> tuple[Places, Places]:
     """Pair places in `wanted` with the nearest places in the sorted `codes` that begin alike."""
-    free_bits = 8 * (_SORTED_BYTES - np.minimum(lengths, _SHARED_BYTES))
+    free_bits = 8 * (_SORTED_BYTES - np.clip((lengths - 1) // 2, *_SHARED_BYTES))
     free = ((1 << free_bits) - 1).astype(np.uint64)
     middle = np.searchsorted(codes, wanted)
     first = np.maximum(np.searchsorted(codes, wanted & ~free), middle - _REACH)

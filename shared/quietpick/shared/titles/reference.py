@@ -3,7 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from quietpick.shared.release.catalogue import Item
+from quietpick.shared.release.catalogue import SEPARATOR, Catalogue, Item
+
+_NAMING = ("title", "aliases", "authors", "imdb", "tmdb", "goodreads", "isbn", "item_id")
 
 
 class Medium(StrEnum):
@@ -56,18 +58,31 @@ class Wanted(NamedTuple):
 
 def reference_to(item: Item) -> Reference:
     """Describe an item so that another catalogue can be searched for it."""
-    is_film, is_book = item.imdb or item.tmdb, item.authors or item.isbn
+    cells = (getattr(item, name) for name in _NAMING)
+    return _described(
+        item.year, *(it if isinstance(it, str) else SEPARATOR.join(it) for it in cells)
+    )
+
+
+def reference_at(catalogue: Catalogue, row: int) -> Reference:
+    """The same for a row, without decoding the item's other details."""
+    columns = map(catalogue.columns.__getitem__, _NAMING)
+    return _described(catalogue.year(row), *[it[row] if it.filled else "" for it in columns])
+
+
+def _described(year: int | None, *cells: str) -> Reference:
+    title, aliases, authors, imdb, tmdb, goodreads, isbn, item_id = cells
     return Reference(
-        item.title,
-        item.year,
-        item.aliases[0] if item.aliases else "",
-        "|".join(item.authors),
-        item.imdb,
-        item.tmdb,
-        "|".join(item.goodreads),
-        "|".join(item.isbn),
-        item.item_id,
-        Medium.FILM.value if is_film else Medium.BOOK.value if is_book else "",
+        title,
+        year,
+        aliases.partition(SEPARATOR)[0],
+        authors.replace(SEPARATOR, "|"),
+        imdb,
+        tmdb,
+        goodreads.replace(SEPARATOR, "|"),
+        isbn.replace(SEPARATOR, "|"),
+        item_id,
+        "film" if imdb or tmdb else "book" if authors or isbn else "",
     )
 
 

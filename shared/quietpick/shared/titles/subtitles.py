@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from quietpick.shared.titles import names
@@ -45,6 +46,7 @@ class Parts(NamedTuple):
     numbers: list[bytes]
 
 
+@lru_cache(2**14)
 def is_divided(title: str) -> bool:
     return bool(_DIVIDER.search(title) or _OWNER.match(title) or title.endswith(("3D", "3-D")))
 
