@@ -6,7 +6,7 @@ python -m benchmarks.matching MOVIETWEETINGS_DIR MOVIELENS_DIR
 import sys
 from pathlib import Path
 
-from quietpick.server.catalogue.items import read_items
+from quietpick.server.catalogue.items import read_catalogue
 from quietpick.server.corpus.files import locate
 from quietpick.shared.release.catalogue import Catalogue
 from quietpick.shared.titles.matching import Matcher
@@ -15,17 +15,21 @@ from quietpick.shared.titles.spelling import split_year
 
 if __name__ == "__main__":
     files = locate(Path(sys.argv[2]), None, Path())
-    items = list(read_items(files.items, files.links).values())
+    items = list(read_catalogue(files.items, files.links)[0].values())
     films = [line.split("::") for line in Path(sys.argv[1], "movies.dat").read_text().splitlines()]
-    matches = Matcher(Catalogue.of(items)).match(
-        [Reference(*split_year(film[1])) for film in films]
-    )
-    truths, present = [film[0].lstrip("0") for film in films], {item.imdb for item in items}
-    made = [
-        items[m.row].imdb == truth
-        for m, truth in zip(matches, truths, strict=True)
-        if m.row is not None
-    ]
-    possible = sum(truth in present for truth in truths)
-    print(f"Precision {sum(made) / len(made):.2%} of {len(made):,} matches")
-    print(f"Found {sum(made) / possible:.2%} of the {possible:,} films that the catalogue has")
+    references = [Reference(*split_year(title)) for _, title, _ in films]
+    present = {item.imdb for item in items}
+    made = right = offered = possible = misled = 0
+    for (key, _, _), match in zip(
+        films, Matcher(Catalogue.of(items)).match(references), strict=True
+    ):
+        truth, named = key.lstrip("0"), [items[row].imdb for row in match.rows]
+        possible += truth in present
+        made += match.row is not None
+        right += match.row is not None and truth in named
+        offered += match.row is None and truth in named
+        misled += match.row is None and bool(named) and truth not in present
+    print(f"Precision {right / made:.2%} of {made:,} matches")
+    print(f"Found {right / possible:.2%} of the {possible:,} films that the catalogue has")
+    print(f"Found or offered {(right + offered) / possible:.2%}")
+    print(f"Offered an item for {misled} of the {len(films) - possible:,} films that it lacks")

@@ -3,6 +3,8 @@
 from quietpick.shared.titles.people import share_a_person
 from quietpick.shared.titles.reference import Medium, Reference
 
+LATE_RELEASE = 2
+"""The years that a film may take from its premiere to its release. Further apart is a remake."""
 FAR = 99
 """The distance between works of different authors."""
 

@@ -17,8 +17,6 @@ from quietpick.shared.titles.spelling import natural, split_aliases
 __all__ = ["Grade", "Match", "Matcher"]
 
 _OUTSIDE_IDS = ("imdb", "tmdb", "goodreads", "isbn")
-_LATE_RELEASE = 2
-"""The years that a film may take from its premiere to its release. Further apart is a remake."""
 
 
 class Matcher:
@@ -148,10 +146,10 @@ class Matcher:
                 is_off = distance == 1 and not fitting and self._spelt(title, [at])
                 if is_off and not agreement.needs_confirming(reference, items[at]):
                     year_off[self._row(at)] = None
-                elif distance <= _LATE_RELEASE or nearly_share_a_person(
+                elif distance <= agreement.LATE_RELEASE or nearly_share_a_person(
                     reference.authors.split("|"), items[at].authors.split("|")
                 ):
-                    likely[self._row(at)] = distance if items[at].year else _LATE_RELEASE
+                    likely[self._row(at)] = distance if items[at].year else agreement.LATE_RELEASE
         if year_off:
             return Match(Grade.YEAR_OFF if len(year_off) == 1 else Grade.AMBIGUOUS, list(year_off))
         best = sorted(likely, key=likely.__getitem__)[:MOST_OFFERED]

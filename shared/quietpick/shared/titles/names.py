@@ -33,6 +33,11 @@ _NUMBERS = {
     word.encode(): b" %d" % number
     for numbers, spelt in _COUNTING.items()
     for number, word in zip(numbers, spelt.split(), strict=True)
+}
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+_NUMBERS |= {
+    word: b" %d%b" % (number, word[-2:])
+    for number, word in enumerate(_ORDINALS.encode().split(), 1)
 } | {b"versus": b" vs", b"doctor": b" dr"}
 _NUMBER = re.compile(rb" (%b)(?= )" % b"|".join(_NUMBERS))
 # "Part 2" is "2". After such a word, I and X are numbers too.
