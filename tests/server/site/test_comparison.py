@@ -49,6 +49,12 @@ def test_a_corpus_cut_in_half_is_caught_though_its_items_are_all_there():
     assert server("publish", cut, "--site", "site").refused("cut short", "This: 25 items")
 
 
+def test_a_protected_release_may_shrink_by_its_noise_and_no_more():
+    ok(publishing(protected(0), release=release(150, linked=150)))
+    assert publishing(protected(1), release=release(150, linked=100)).refused("much smaller")
+    ok(publishing(protected(1), release=release(150, linked=115)))
+
+
 def test_a_site_does_not_lose_its_protection_by_accident():
     ok(publishing(protected(0)))
     for about in (About(1), About(1, protected=True)):

@@ -8,6 +8,11 @@ from quietpick.shared.errors import UserError
 from quietpick.shared.release.file import Release
 
 _MUCH_SMALLER = 2 / 3  # a corpus that is cut in half is caught, and a clean-up is not
+# Protected builds of one corpus were seen to differ by two fifths in what rests on noisy counts,
+# and on a few hundred people by some ten items and by thousands of ratings and weights.
+_MUCH_SMALLER_IF_NOISY = 1 / 2
+_STRAY_ITEMS = 10
+_STRAY_CELLS = 3000
 _RELATED = 1 / 2  # the share of the smaller catalogue that must be in the other
 
 
@@ -26,19 +31,15 @@ class Size(NamedTuple):
         )
 
 
-_NOISE = Size(items=10, rated_items=10, ratings=1000, weights=2000)
-"""Two protected builds of one small corpus can differ by this much."""
-
-
 def check_follows(last: Release, new: Release) -> None:
     """Refuse a release that is much smaller than the last, unrelated to it, or less protected."""
     before, after, common = _size(last), _size(new), _in_common(last, new)
-    noise = _NOISE if new.about.guarantee else Size(0, 0, 0, 0)
-    if common < _RELATED * (min(before.items, after.items) - noise.items):
+    noisy = new.about.guarantee is not None
+    if common < _RELATED * (min(before.items, after.items) - _STRAY_ITEMS * noisy):
         cause = f"seems to be of another catalogue: the two have {common:,} items in common"
     elif _protection(new) < _protection(last):
         cause = "would expose the contributors: it lacks the protection that the last one has"
-    elif any(b < _MUCH_SMALLER * a - n for a, b, n in zip(before, after, noise, strict=True)):
+    elif any(size < least for size, least in zip(after, _least(before, noisy), strict=True)):
         cause = "is much smaller than the last one, as if its corpus were cut short"
     else:
         return
@@ -46,6 +47,17 @@ def check_follows(last: Release, new: Release) -> None:
         f"This release {cause}.\n  Last: {before}\n  This: {after}\n"
         "Nothing was published. Check the corpus and the site; if this is meant, add --force."
     )
+
+
+def _least(last: Size, noisy: bool) -> list[float]:
+    if not noisy:
+        return [_MUCH_SMALLER * size for size in last]
+    return [
+        _MUCH_SMALLER * last.items - _STRAY_ITEMS,
+        _MUCH_SMALLER_IF_NOISY * last.rated_items - _STRAY_ITEMS,
+        _MUCH_SMALLER_IF_NOISY * last.ratings - _STRAY_CELLS,
+        _MUCH_SMALLER * last.weights - _STRAY_CELLS,
+    ]
 
 
 def _protection(release: Release) -> int:
