@@ -15,7 +15,7 @@ from quietpick.shared.release.compression import zstd
 from quietpick.shared.release.file import write_release
 from quietpick.shared.release.site import RELEASE
 from tests.faults.conftest import installed, publish, release_file, sync, unharmed
-from tests.shared.test_release import invalid_releases
+from tests.shared.release.test_file import invalid_releases
 from tests.support import my_ratings, ok, qp, server
 
 

@@ -53,7 +53,10 @@ def test_an_entry_fills_gaps_and_lengthens_lists_but_renames_nothing():
         (film("Emma", 1996, item_id="3"), (["3"], [], [])),
         (film("Emma", 1996, directors=("D. Lawrence",)), (["3"], [], [])),
         (film("Stolen", 2010, directors=("Simon West",)), ([], [], [False])),
-        (film("Stolen", 2012, directors=("Anders Anderson",)), ([], [], [])),
+        (film("Stolen", 2012, directors=("Anders Anderson",)), ([], [], [False])),
+        (film("Return of the Jedi", 1983), (["5"], [], [True])),
+        (film("Once", 2008), ([], [], [False])),
+        (film("Once", 2008, item_id="6"), (["6"], [], [])),
         (
             film("Stolen", 2011, directors=("Simon West",), cast=("Josh Lucas",)),
             ([], ["stolen-2011"], []),

@@ -1,6 +1,6 @@
 """Reading details from wherever they come: a plain table, Wikidata or IMDb's data sets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from quietpick.server.catalogue import imdb, wikidata
@@ -43,7 +43,8 @@ def read_details(path: Path, catalogue: Catalogue) -> Details:
         if not listing.items:
             raise UserError(f"{file} has no rows under its header. Check that it is whole.")
         items += listing.items
-        sources.append(str(plain.source if plain else listing.source))
+        read = replace(plain.source, notes=listing.source.notes) if plain else listing.source
+        sources.append(str(read))
         from_wikidata.append(plain is not None)
         if len(items) > MAX_ROWS:
             raise UserError(f"{path} has over {MAX_ROWS:,} titles. Keep the best known of them.")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from quietpick.server.catalogue.details import Details, read_details
 from quietpick.server.catalogue.joining import Doubt, join
+from quietpick.server.model.details import with_details
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.release.file import Release
 from quietpick.shared.release.model import Layer, Model
@@ -49,7 +50,8 @@ def extend(
     release: Release, path: Path, public_catalogue: bool = False, credit: str = ""
 ) -> Extended:
     """Add the details at `path`, whose source and terms are `credit`, and make their layer."""
-    return add_details(release, read_details(path, release.catalogue), public_catalogue, credit)
+    extended = add_details(release, read_details(path, release.catalogue), public_catalogue, credit)
+    return replace(extended, release=with_details(extended.release))
 
 
 def add_details(

@@ -62,6 +62,8 @@ def read_imdb(folder: Path, known: set[str]) -> tuple[list[Item], str]:
     chosen = pl.col("tconst").is_in(_best_known(folder, ratings).implode())
     wanted = chosen | pl.col("tconst").is_in(listed)
     titles = _read(folder, "title.basics", lambda block: block.filter(wanted))
+    if titles.is_empty():
+        raise UserError(f"title.basics in {folder} lists no films. Download it again.")
     titles = titles.with_columns(chosen=chosen).join(ratings, "tconst", "left").sort("tconst")
     for part in (_aliases(folder, titles["tconst"]), *_people(folder, titles["tconst"])):
         titles = titles.join(part, "tconst", "left", maintain_order="left")

@@ -121,8 +121,10 @@ def _settle(item: Item, entries: list[Item], result: Join) -> Item | None:
     enriched = None
     for far, entry in ranked:
         if not far.no_id or not merging.differ(enriched or item, entry):
-            if far.no_id and far.years and not merging.share_people(enriched or item, entry):
-                result.doubts.append(Doubt(entry, [item], "the year differs from", joined=True))
+            inexact = far.no_id and (far.years or far.other_spelling)
+            if inexact and not merging.share_people(enriched or item, entry):
+                reason = f"the {'year' if far.years else 'title'} differs from"
+                result.doubts.append(Doubt(entry, [item], reason, joined=True))
                 entry = replace(entry, imdb="", tmdb="")  # a wrong id would forbid right matches
             enriched = merging.merged(enriched or item, entry)
         elif far.years or far.other_spelling:

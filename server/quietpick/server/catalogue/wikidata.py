@@ -11,6 +11,7 @@ from quietpick.server.corpus.source import Source
 from quietpick.shared.errors import UserError
 from quietpick.shared.text import tables
 from quietpick.shared.text.tables import Layout
+from quietpick.shared.titles.spelling import tidy
 
 CREDIT = "Details from Wikidata (https://www.wikidata.org), under CC0."
 
@@ -69,7 +70,8 @@ def as_plain_table(text: str, name: str) -> Plain | None:
                 "Ask for fewer items, and save the result again."
             )
         for role, at in columns.items():
-            values = row[at].split("|") if role in _LISTS else [row[at]]
+            cell = tidy(row[at])
+            values = cell.split("|") if role in _LISTS else [cell]
             facts[entity[1]][role].update(v for v in values if v and not _NAMELESS.fullmatch(v))
     plain = io.StringIO()
     writer = csv.writer(plain, quoting=csv.QUOTE_ALL)
