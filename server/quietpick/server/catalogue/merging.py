@@ -7,12 +7,12 @@ from typing import Any
 from quietpick.shared.release.catalogue import LIST_COLUMNS, NUMBER_COLUMNS, TEXT_COLUMNS, Item
 from quietpick.shared.text.tables import label
 from quietpick.shared.titles import names
+from quietpick.shared.titles.agreement import LATE_RELEASE
 from quietpick.shared.titles.people import share_a_person
 from quietpick.shared.titles.reference import Medium, reference_to
 
 MAX_VALUES = 40
 """Merging lengthens a list only this far, which keeps a cell within a release's limit."""
-_LATE_RELEASE = 2  # years; Wikipedia lists some films again when they reach American cinemas
 _NAMESAKES = 50  # the most earlier works of its title that an entry is held against
 _FRESH = ("votes", "average_rating")  # these change, so the newer source wins
 
@@ -41,7 +41,7 @@ def differ(a: Item, b: Item) -> bool:
 def same_work(a: Item, b: Item) -> bool:
     """Judge two entries of one title, whose years may be a festival's, or an edition's."""
     gap = abs(a.year - b.year) if a.year and b.year else 0
-    near = gap == 0 or (share_people(a, b) and (gap <= _LATE_RELEASE or bool(a.authors)))
+    near = gap == 0 or (share_people(a, b) and (gap <= LATE_RELEASE or bool(a.authors)))
     return near and not differ(a, b)
 
 
