@@ -108,7 +108,7 @@ def test_an_unfit_worker_is_named(tmp_path, bare, monkeypatch):
 def test_failures_say_why_and_leave_no_release(address, monkeypatch):
     build = ["build", table("a A 4, a B four"), "--out", "x.qpk", "--cluster"]
     assert process("quietpick-server", *build, address).refused("line 3", "four")
-    assert server(*build, address, "--similarity", "pca").refused("every person")
+    assert server(*build, address, "--similarity", "pca", "--public-data").refused("every person")
     monkeypatch.setattr(connection, "_CONNECT_SECONDS", 1)
     assert server(*build, "tcp://127.0.0.1:1").refused("Cannot reach")
     assert not Path("x.qpk").exists()
@@ -119,8 +119,9 @@ def test_dasks_undocumented_parts_are_where_we_expect_them(address):
         found = internals.current_workers(client)
         assert [(it["nthreads"], it["status"]) for it in found.values()] == [(1, "running")] * 2
         assert internals.fetch_when_ready(client, client.submit(abs, -3)).result(30) == 3
-        assert client.submit(internals.own_threads).result() == 1
-        assert 0 < client.submit(internals.own_memory_share).result() < 1
+        with connection.cluster_pool(address, lambda *_: None) as pool:
+            assert pool.submit(internals.own_threads).result() == 1
+            assert 0 < pool.submit(internals.own_memory_share).result() < 1
 
         # A task that only a missing worker may run is stranded, and stays so unless it is loose.
         strict = client.submit(abs, -4, workers=["nobody"])

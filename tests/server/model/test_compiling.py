@@ -14,7 +14,8 @@ def allocate(size):
 
 
 def test_a_bare_function_really_has_no_memory_runtime():
-    with pytest.raises(NumbaError, match="NRT required"):
+    assert numba.njit(allocate)(3) == 0
+    with pytest.raises(NumbaError, match="zeros"):
         compiled_bare(allocate)(3)
 
 

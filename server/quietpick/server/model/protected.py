@@ -15,10 +15,8 @@ from quietpick.shared.release.model import Floats, Knowledge
 
 # Tuned at epsilon 1 to 1,000; docs/privacy.md names the corpora.
 NOISE_PENALTY = 1.0  # times the least eigenvalue that the noise leaves to be seen
-SAMPLING_PENALTY = 0.25  # times the root of the people, as the error of a sum over them grows
-POPULARITY_PULL = -0.1  # the power of its raters by which a weight to an item is multiplied
-TASTE_SIZE = 50
-TASTE_GAIN = 1.0
+SAMPLING_PENALTY = 0.1  # times the root of the people, as the error of a sum over them grows
+TASTE_SIZE = 50  # neighbours in the ridge's taste
 
 
 def fit_measured(measured: Measurements, method: Method) -> Fit:
@@ -61,9 +59,8 @@ def _ridge(gram: Denoised, measured: Measurements, method: Method) -> Layers:
     values, vectors = linalg.eigh(gram.matrix, driver="evd", check_finite=False)
     inverse = vectors / (np.maximum(values, 0) + float(penalty)) @ vectors.T
     weights = inverse / -np.diag(inverse)
-    pull = (measured.raters[:head] / measured.raters[0]) ** POPULARITY_PULL
-    affinity = _strongest(weights * pull, method.neighbours or AFFINITY_NEIGHBOURS)
-    return Layers(_taste(TASTE_GAIN * weights.T, method, TASTE_SIZE), affinity)
+    affinity = _strongest(weights, method.neighbours or AFFINITY_NEIGHBOURS)
+    return Layers(_taste(weights.T, method, TASTE_SIZE), affinity)
 
 
 def _taste(weights: Floats, method: Method, neighbours: int) -> csr_array:

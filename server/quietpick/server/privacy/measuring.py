@@ -26,7 +26,7 @@ COUNT_SIZES = {True: 160, False: 400}  # the counts' share is this over the size
 BIAS_SHARE = 0.05
 WEEKS_SHARE, RECENT_SHARE = 0.015, 0.05
 LEAST_DATED_SIZE = 1500  # under this, hardly any week has enough people to stand out
-LEAST_SIZE = 250  # under this, pairs of items are all noise, and the counts take their share
+LEAST_SIZES = {True: 130, False: 280}  # under this, pairs are all noise and are not measured
 HEAD_FACTOR, HEAD_POWER = 0.6, 0.8  # the head has at most factor * size ^ power items
 HEAD_BAR = 0.4  # and the last count in a head of h items is at least this times sigma sqrt(h)
 LARGEST_HEAD = 2000  # bounds the time, which grows as its cube
@@ -44,7 +44,7 @@ def measure(
     scale = _scale(boundary, overall)
     averages = estimates.averages_of(boundary.averages(overall, scale), people, scale, varied)
 
-    paired = size >= LEAST_SIZE
+    paired = size >= LEAST_SIZES[privacy.public_catalogue]
     share = budget.left - BIAS_SHARE * varied
     if paired:
         share = float(np.clip(COUNT_SIZES[privacy.public_catalogue] / size, *COUNT_SHARES))
