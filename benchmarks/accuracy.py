@@ -9,6 +9,7 @@ that need a person's row are also trained on the held-out people's known ratings
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from scipy import linalg, sparse
 
 from quietpick.server.build import load
 from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.shards import Shard
 from quietpick.server.evaluation.between_people import Crowd
 from quietpick.server.evaluation.contenders import Answer, release_trial, unrated
 from quietpick.server.evaluation.evaluate import Evaluation
@@ -124,12 +126,20 @@ def rankers(
                 yield f"{name} on {kind}", settings, answers
 
 
+def _undated(shard: Shard) -> Shard:
+    return replace(shard, times=None)
+
+
 def held_out(evaluation: Evaluation, listed: dict[str, Item], with_surprise: bool) -> Measured:
     scale, raters = evaluation.corpus.scale, evaluation.census.raters
-    for name, head in ((OURS, None), ("quarter head", int((raters >= 5).sum()) // 4)):
-        trial = release_trial(
-            evaluation.pool, evaluation.training(), Method(head=head), None, listed
-        )
+    pool, undated = evaluation.pool, evaluation.training()
+    undated = replace(undated, shards=[pool.submit(_undated, it) for it in undated.shards])
+    for name, corpus, head in (
+        (OURS, evaluation.training(), None),
+        ("quarter head", evaluation.training(), int((raters >= 5).sum()) // 4),
+        ("built without dates", undated, None),
+    ):
+        trial = release_trial(pool, corpus, Method(head=head), None, listed)
         for result in evaluation.release(name, trial):
             yield result.protocol, name, "", result.scores
     for protocol, cases in evaluation.cases.items():

@@ -106,7 +106,7 @@ def noisy_clock(counts: Floats, sigma: float) -> Clock | None:
     enough = np.flatnonzero(np.cumsum(counts[last::-1]) > _ENOUGH_PEOPLE * sigma)
     if not len(enough):
         return None
-    return Clock((last + 0.5) * WEEK, (int(enough[0]) + 1) * WEEK / DAY / 2)
+    return Clock(last * WEEK, (int(enough[0]) + 1) * WEEK / DAY / 2)
 
 
 def from_noisy(sums: Floats, sigma: float, raters: Floats, clock: Clock) -> Momentum | None:

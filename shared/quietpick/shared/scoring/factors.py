@@ -6,15 +6,16 @@ from quietpick.shared.release.model import DAY, TREND_STEPS, Floats, Model
 from quietpick.shared.scoring.votes import Voters
 
 _FADED = 0.02  # momentum that is fainter than this changes no list, and is not worked out
+_EARLY = 20  # it fades so much faster before the corpus's end, when its hits were still to come
 _APPETITE = 6.0  # tuned on the future protocol, with the terms of momentum
 _MOST_APPETITE = 8.0
 
 # Tuned so that novelty 0.5 leaves under 30% of picks among the 100 most rated, on five corpora,
 # at the least cost in NDCG@10. The values are those at novelty 1.
-_FAMOUS = 300  # the most rated items that count as famous
-_FAME_EDGE = 4  # how sharply fame ends there
-_RIVALRY = 8.0
-_FAME_COST = 1.6
+_FAMOUS = 270  # the most rated items that count as famous
+_FAME_EDGE = 6  # how sharply fame ends there
+_RIVALRY = 6.5
+_FAME_COST = 1.4
 
 
 def presence(model: Model, now: float | None) -> float:
@@ -23,8 +24,8 @@ def presence(model: Model, now: float | None) -> float:
     if now is None or not settings.momentum_fade or "momentum" not in model.columns:
         return 0.0
     # Whole days, so that a list stays the same from one page to the next.
-    days = abs(now // DAY - settings.momentum_end // DAY)
-    left = float(0.5 ** (days / settings.momentum_fade))
+    days = now // DAY - settings.momentum_end // DAY
+    left = float(0.5 ** (max(days, -days * _EARLY) / settings.momentum_fade))
     return left if left >= _FADED else 0.0
 
 
