@@ -1,0 +1,60 @@
+"""Filling the templates. Every value is escaped, so that titles and file names stay text."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from zlib import crc32
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from quietpick.client import Item, wording
+
+_COLOURS, _SHAPES = 12, 9  # as many as style.css has
+_TITLE_SIZES = (14, 30, 60)  # a title longer than each of these gets smaller type
+
+
+def cover(item: Item) -> str:
+    """Return the classes that draw a cover. A series, or one person's work, shares a colour."""
+    colour = crc32((item.series or wording.maker(item) or item.title).encode()) % _COLOURS
+    shape = crc32(item.title.encode()[::-1]) % _SHAPES
+    return f"colour{colour} shape{shape} size{sum(len(item.title) > it for it in _TITLE_SIZES)}"
+
+
+def outside_links(item: Item) -> dict[str, str]:
+    """Return the item's pages on the web, by name. A release may hold any text as an address."""
+    links = {}
+    if own := re.match(r"https?://(?:[^/?#\\]*@)?([^/?#\\\s]+)", item.url, re.IGNORECASE):
+        links[own[1]] = item.url
+    if item.imdb.isdecimal():
+        links["IMDb"] = f"https://www.imdb.com/title/tt{item.imdb:0>7}/"
+    if item.goodreads and item.goodreads[0].isdecimal():
+        links["Goodreads"] = f"https://www.goodreads.com/book/show/{item.goodreads[0]}"
+    return links
+
+
+def percent(part: float, whole: float) -> str:
+    return f"{100 * min(max(part / whole, 0), 1) if whole else 0:.1f}%"
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals |= {"wording": wording, "percent": percent}
+_TEMPLATES.filters |= {
+    "cover": cover,
+    "outside_links": outside_links,
+    "counted": wording.counted,
+    "plain": "{:.4g}".format,
+    "tenths": "{:.1f}".format,
+    "grouped": "{:,}".format,
+    "sentence": lambda text: text[:1].upper() + text[1:],
+}
+
+
+def render(template: str, values: Mapping[str, object]) -> bytes:
+    return _TEMPLATES.get_template(f"{template}.html").render(values).encode(errors="replace")

@@ -1,0 +1,1 @@
+"""Each view reads a form, calls the library, and shows a template or goes to another page."""

@@ -1,0 +1,41 @@
+"""What a card shows of an item."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from quietpick.client import Item, Pick, wording
+from quietpick.client.results import Marks
+from quietpick.client.web.visit import Visit
+
+
+class Card(NamedTuple):
+    item: Item
+    marks: Marks
+    predicted: float | None = None
+    grounds: str = ""
+
+
+def of_items(visit: Visit, items: Sequence[Item]) -> list[Card]:
+    return list(map(Card, items, visit.library.marks([item.item_id for item in items])))
+
+
+def of_picks(visit: Visit, picks: Sequence[Pick], verb: str = "") -> list[Card]:
+    """A `verb` stands for "because you rated" and the like."""
+    cards = of_items(visit, [visit.library.item(pick.item_id) for pick in picks])
+    return [
+        card._replace(predicted=pick.predicted, grounds=wording.grounds(pick, visit.books, verb))
+        for card, pick in zip(cards, picks, strict=True)
+    ]
+
+
+def of_alike(visit: Visit, picks: Sequence[Pick]) -> list[Card]:
+    """The predictions of `similar` are for any fan of an item, and so are not shown."""
+    return of_items(visit, [visit.library.item(pick.item_id) for pick in picks if pick.because])
+
+
+def predicted(visit: Visit, cards: Sequence[Card]) -> list[Card]:
+    """Add the user's own predicted ratings."""
+    if not cards or not visit.library.release.predicts:
+        return list(cards)
+    answers = visit.library.predict([card.item.item_id for card in cards])
+    return [card._replace(predicted=it.predicted) for card, it in zip(cards, answers, strict=True)]
