@@ -56,6 +56,20 @@ def test_a_line_number_counts_the_lines_within_cells(part_bytes):
         read(write("r.csv", text), part_bytes=part_bytes)
 
 
+@pytest.mark.parametrize("first", ["", "ann\n", "ann,Z,,,,,\n"])
+def test_the_first_row_does_not_set_the_width(first):
+    text = f"user,item,rating,time\n{first}ann,A,4,1400000000\n"
+    assert rows(write("r.csv", text)) == [("A", 4, 1400000000)]
+    with pytest.raises(UserError, match="more cells"):
+        read(write("r.csv", text + "ann,B,4,1400000000,5\n"))
+
+
+@pytest.mark.parametrize("rating", ["4x", "4 5", "0x4", "1_0", "4.5.1", "-", "1e99", "nan"])
+def test_only_a_whole_cell_is_a_number(rating):
+    with pytest.raises(UserError, match=f"line 3: '{rating}'"):
+        read(write("r.csv", f"user,item,rating\nann,A,4\nann,B,{rating}\n"))
+
+
 def test_a_latin_1_byte_far_down_is_named():
     text = b"user,item,rating\n" + b"ann,A,4\n" * 10_000 + b"bob,Mar\xe9e,4\n"
     with pytest.raises(UserError, match="line 10002 is not in UTF-8"):

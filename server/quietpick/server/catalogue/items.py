@@ -68,11 +68,6 @@ def parse_details(text: str, name: str) -> Listing:
     return _read(text, name, _IDENTIFYING, set(_NAMES), "title,year")
 
 
-def read_items(catalogue: File | None, links: File | None) -> dict[str, Item]:
-    """Return the listed items by id."""
-    return read_catalogue(catalogue, links)[0]
-
-
 def read_catalogue(
     catalogue: File | None, links: File | None
 ) -> tuple[dict[str, Item], list[Source]]:

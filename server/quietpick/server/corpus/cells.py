@@ -13,6 +13,7 @@ from quietpick.server.corpus.reading import Reading
 from quietpick.server.corpus.shards import STARS, Shard
 from quietpick.server.corpus.times import TimeForms, read_times
 from quietpick.shared.errors import UserError
+from quietpick.shared.release.model import Scale
 from quietpick.shared.text.dates import DateError
 from quietpick.shared.text.identifiers import WHOLE_NUMBER
 from quietpick.shared.text.tables import parse_number
@@ -83,7 +84,7 @@ def _parse(frame: pl.DataFrame, table: Table, reading: Reading) -> Parsed:
         try:
             times, forms = read_times(frame["time"], reading)
         except DateError as error:
-            rows = (frame["time"].str.strip_chars() == error.text).fill_null(False)
+            rows = (frame["time"].cast(pl.String).str.strip_chars() == error.text).fill_null(False)
             raise _BadRow(rows, error.at) from None
     if dropped := int(np.count_nonzero(empty)):
         lengths = np.add.reduceat(~empty, np.cumsum(lengths) - lengths, dtype=np.intp)
@@ -115,7 +116,12 @@ def _ratings(
     empty = np.zeros(len(frame), bool)
     if table.valued is None:
         return np.zeros(len(frame), np.float32), empty, frozenset()
-    texts, places = _distinct(frame[table.valued])
+    cells = frame[table.valued]
+    if cells.dtype == pl.Float32 and reading.unrated is None and len(cells):
+        ratings, scale = cells.to_numpy(), reading.scale or Scale(-MAX_RATING, MAX_RATING)
+        if scale.low <= ratings.min() and ratings.max() <= scale.high:  # false if any is NaN
+            return ratings, empty, frozenset({"numbers"})
+    texts, places = _distinct(cells.cast(pl.String))
     texts = texts.str.strip_chars()
     values, kinds, problems = np.full(len(texts), np.nan, np.float32), set(), {}
     for at, text in enumerate(texts):

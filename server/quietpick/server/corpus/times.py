@@ -31,7 +31,7 @@ def read_times(column: pl.Series, reading: Reading) -> tuple[NDArray[Any], TimeF
     whole = column.cast(pl.UInt32, strict=False)
     if not whole.null_count() and (times := whole.to_numpy()).min(initial=LATEST) >= EARLIEST:
         return times, TimeForms()  # the usual case, in half the memory
-    column = column.str.strip_chars().replace("", None)
+    column = column.cast(pl.String).str.strip_chars().replace("", None)
     numbers = column.cast(pl.Float64, strict=False)
     times = np.nan_to_num(numbers.to_numpy(), nan=0, posinf=0, neginf=0)
     calendar = np.zeros(len(times), bool)
