@@ -73,6 +73,7 @@ def test_every_other_command_works_without_sockets(host):
     assert run_patched(NO_SOCKETS, "quiz").refused("terminal")
     assert run_patched(NO_SOCKETS, "sync").code == 99
     assert {c.name for c in make_app().registered_commands} == {
+        "open",
         "quiz",
         "sync",
         *(c[0] for c in commands),

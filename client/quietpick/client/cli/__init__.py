@@ -12,6 +12,7 @@ from quietpick.shared.terminal.program import run
 
 _PANELS = {
     "Get started": {
+        "open": "open_command",
         "sync": "sync_command",
         "import": "import_command",
         "quiz": "rate_commands",
