@@ -11,6 +11,7 @@ descriptions. TITLES is the movies.csv of MovieLens 32M, and DIR holds 25 millio
 import argparse
 import csv
 import gzip
+import os
 import random
 import sys
 import tempfile
@@ -58,15 +59,15 @@ def size(given: argparse.Namespace, work: Path) -> None:
         print(f"Building the large corpus: {cost}")
     run(SERVER, "publish", work / "all.qpk", "--site", work / "site", "--keys", work / "keys")
     print(f"Download: {next((work / 'site/targets').iterdir()).stat().st_size / 1e6:.1f} MB")
-    library = ("--library", work / "library")
-    run(CLIENT, "sync", work / "all.qpk", *library)
+    os.environ["QUIETPICK_HOME"] = str(work / "home")
+    run(CLIENT, "sync", work / "all.qpk")
     ids = rng.sample(sorted(read_release(given.release).catalogue.rows), 300)
     (work / "mine.csv").write_text(
         "item_id,rating\n" + "".join(f"{key},{rng.randint(1, 5)}\n" for key in ids)
     )
-    run(CLIENT, "import", work / "mine.csv", *library)
+    run(CLIENT, "import", work / "mine.csv")
     commands = {
-        "recommend": [CLIENT, "recommend", *library],
+        "recommend": [CLIENT, "recommend"],
         "floor": [sys.executable, "-c", FLOOR],
     }
     ours, floor = by_turns(commands, 15).values()
