@@ -22,6 +22,8 @@ LIST_COLUMNS = (
 )
 NUMBER_COLUMNS = {"year": "<i2", "runtime": "<u2", "votes": "<u4", "average_rating": "<f4"}
 """Each column's type. Zero means unknown."""
+_MARKS = 1_000_003  # a prime, so that each byte of a text bears on its mark
+_FIRST_SCAN = 2**18  # bytes, which take about a tenth of a millisecond
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Column:
     def __init__(self, data: NDArray[np.uint8]) -> None:
         self.data = data
         self._bytes = data.data
+        self._ends: Sequence[int] = (-1,)
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Column":
@@ -73,12 +76,29 @@ class Column:
         """Whether any row has a text."""
         return bool(self.data[:64].any() or self.data.any())
 
-    @cached_property
-    def _ends(self) -> Sequence[int]:
-        return np.append(-1, np.flatnonzero(self.data == 0)).data
-
     def __getitem__(self, row: int) -> str:
-        return str(self._bytes[self._ends[row] + 1 : self._ends[row + 1]], "utf-8")
+        ends = self._ends if row + 1 < len(self._ends) else self._ends_past(row)
+        return str(self._bytes[ends[row] + 1 : ends[row + 1]], "utf-8")
+
+    def _ends_past(self, row: int) -> Sequence[int]:
+        """Scan no further than `row` needs: picks are mostly early rows, and descriptions long."""
+        ends = np.asarray(self._ends)
+        stop = int(ends[-1]) + 1
+        while row + 1 >= len(ends) and stop < len(self.data):
+            start, stop = stop, 2 * stop + _FIRST_SCAN
+            ends = np.append(ends, start + np.flatnonzero(self.data[start:stop] == 0))
+        self._ends = ends.data
+        return ends.data
+
+    @cached_property
+    def marks(self) -> NDArray[np.intp]:
+        """A hash of each text, from its length and four of its bytes."""
+        ends = np.flatnonzero(self.data == 0)
+        starts = np.append(0, ends + 1)[:-1]
+        marks = ends - starts
+        for places in (starts, *(np.maximum(ends - back, starts) for back in (1, 2, 3))):
+            marks = marks << 8 | self.data[places]
+        return np.asarray(marks % _MARKS)
 
     def tolist(self) -> list[str]:
         return self.data.tobytes().decode().split("\0")[:-1]
@@ -120,6 +140,19 @@ class Catalogue:
         """The row of each item id."""
         ids = self.columns["item_id"].tolist()
         return dict(zip(ids, range(len(ids)), strict=True))
+
+    def rows_among(self, item_ids: Sequence[str]) -> dict[str, int]:
+        """Return `rows`, or else a part of it that holds those of `item_ids` that are here.
+
+        With 100,000 items, making all of `rows` would add a tenth to a command's time.
+        """
+        if "rows" in vars(self):
+            return self.rows
+        ids = self.columns["item_id"]
+        wanted = np.zeros(_MARKS, bool)  # np.isin would import numpy.ma, which takes longer
+        wanted[Column.of(key.encode(errors="replace").decode() for key in item_ids).marks] = True
+        rows = np.flatnonzero(wanted[ids.marks]).tolist() if item_ids else []
+        return {ids[row]: row for row in rows}
 
     def year(self, row: int) -> int | None:
         return int(self.years[row]) or None
