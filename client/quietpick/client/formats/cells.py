@@ -121,7 +121,7 @@ def _from_json(name: str, text: str) -> Table:
     shared = {}
     if isinstance(content, dict) and "quietpick" in content:
         shared = {"quietpick": str(content["quietpick"])}
-        content = content.get("entries")
+        content = content.get("entries", [{}])  # a newer format may have none, and is named so
     elif isinstance(content, dict) and content and content.keys() <= _SIMKL_LISTS:
         content = [row for rows in content.values() for row in rows]
     if not isinstance(content, list) or not all(isinstance(row, dict) for row in content):

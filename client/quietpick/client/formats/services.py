@@ -177,7 +177,7 @@ SERVICES = (
     Service(
         "trakt",
         "Trakt's JSON",
-        ("movie.title", "movie.ids.trakt", "show.title", "episode.title"),
+        tuple(f"{it}.ids.{key}" for it in ("movie", "show") for key in ("trakt", "imdb", "tmdb")),
         _roles(title="movie.title", year="movie.year, show.year", rating="rating")
         | _roles(imdb="movie.ids.imdb", tmdb="movie.ids.tmdb", date=_TRAKT_DATES)
         | _roles(show="show.title", show_imdb="show.ids.imdb", listed="listed_at")

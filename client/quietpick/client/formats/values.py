@@ -41,7 +41,6 @@ _OUT_OF = re.compile(r"(.+?) ?(?:/|out of) ?(\d{1,3})")
 _STATED_SCALE = re.compile(
     r"(.+?)[ _(\[]*(?:/|out[ _]of|(-?[\d.]+) ?(?:-|\u2013|to))?[ _]?(\d{1,3})[)\] ]*", re.I
 )
-_YEAR_IN_DATE = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 
 
 @lru_cache(256)
@@ -71,14 +70,11 @@ def split_scale(heading: str) -> tuple[str, Scale | None]:
 @lru_cache(1024)
 def parse_year(text: str) -> int | None:
     """Read a year, or the year of a date. Raise ValueError for other digits."""
-    if found := _YEAR_IN_DATE.search(text):
-        return int(found[1])
     if re.fullmatch(r"\d{5}", text):  # a spreadsheet's number for a day
         return 1970 + int(parse_dates([text])[text] / 86400 // 365.25)
     if re.fullmatch(r"\d\d?[-/. ]\w{1,9}[-/. ]\d\d", text):
         return None  # the century is not given
-    count = parse_count(text)
-    year = identifiers.year(text if count is None else f"{count:g}")
+    year = identifiers.year(text) or identifiers.year(f"{parse_count(text) or 0:g}")
     if year is None and re.search("[1-9]", text):
         raise ValueError("the year cannot be read. Write it like 1999.")
     return year

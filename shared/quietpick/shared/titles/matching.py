@@ -140,7 +140,7 @@ class Matcher:
             if reference.year and not reference.authors and len(items) > 1:
                 fitting = [at for at in fitting if items[at].year] or fitting
             if fitting and (exact or self._is_plain(reference, title, fitting, items)):
-                return _one_of([self._row(at) for at in self._closest(title, fitting)])
+                return _one_of([self._row(at) for at in self._closest(reference, title, fitting)])
             for at, distance in distances.items() if not exact else ():
                 # With the year in doubt, the article must agree: The Frozen is not Frozen.
                 is_off = distance == 1 and not fitting and self._spelt(title, [at])
@@ -188,16 +188,16 @@ class Matcher:
         own, *listed = names.spellings([title, *(self.names.titles.texts[at] for at in places)])
         return [at for at, spelling in zip(places, listed, strict=True) if spelling == own]
 
-    def _closest(self, title: str, places: list[int]) -> list[int]:
+    def _closest(self, reference: Reference, title: str, places: list[int]) -> list[int]:
         """Among titles with one key, prefer the same article, then punctuation, then brackets."""
-        if len(places) > 1:
-            places = self._spelt(title, places) or places
-            texts = {at: self.names.titles.texts[at].casefold() for at in places}
-            own = title.casefold()
-            bare = own.partition(" (")[0]
-            places = [at for at in places if texts[at].partition(" (")[0] == bare] or places
-            if own != bare:
-                places = [at for at in places if texts[at] == own] or places
+        if len(places) == 1:
+            return places
+        if reference.authors:  # an omnibus or an adaptation has the book's title as its other title
+            places = [at for at in places if at < len(self.catalogue)] or places
+        places = self._spelt(title, places) or places
+        own, texts = title.casefold(), {at: self.names.titles.texts[at].casefold() for at in places}
+        for form in (lambda text: text.partition(" (")[0], str, subtitles.is_split_volume):
+            places = [at for at in places if form(texts[at]) == form(own)] or places
         return places
 
 

@@ -11,6 +11,7 @@ from quietpick.shared.titles import names
 _DIVIDER = re.compile(r": | [-\u2013\u2014] |[,;] or,? | or: |(?<= [pP]resents) ")
 _OWNER = re.compile(r"(?!(?:The|An?|My) )[A-Z][\w.]+ [A-Z]\w+['\u2019]s? (?=(?:The|An?) )")
 _SERIES = re.compile(r" ?\(([^()#]{0,200}?),? ?#([\d.]*)[^()]{0,200}\)")
+_LAST_WORDS = re.compile(r" (?:(3-?D)|\(([^()]+)\))$")  # which count as a subtitle
 _NUMBER = r"\d\d?|[IVX]{1,4}|(?i:one|two|three|four|five|six|seven|eight|nine|ten)"
 _COUNTER = r"(?i:part|pt\.?|vol\.?|volume|episode|chapter|book) "
 _NUMBERED = re.compile(rf"(?:(.*?),? )??(?:{_COUNTER})?({_NUMBER})")
@@ -48,11 +49,12 @@ class Parts(NamedTuple):
 
 @lru_cache(2**14)
 def is_divided(title: str) -> bool:
-    return bool(_DIVIDER.search(title) or _OWNER.match(title) or title.endswith(("3D", "3-D")))
+    return bool(_DIVIDER.search(title) or _OWNER.match(title) or title.endswith(("3D", "3-D", ")")))
 
 
 def divide(title: str) -> list[str]:
-    title = re.sub(" (3-?D)$", r": \1", _SERIES.sub("", title) if "#" in title else title)
+    title = _SERIES.sub("", title) if "#" in title else title
+    title = _LAST_WORDS.sub(lambda found: f": {found[1] or found[2]}", title)
     if owner := _OWNER.match(title):
         title = title[owner.end() :]
     texts = [text for text in _DIVIDER.split(title) if text.strip(" :")] or [title]
@@ -69,6 +71,11 @@ def are_two_volumes(first: str, second: str) -> bool:
     """Say whether two books' brackets give them different places in one series."""
     one, other = (_SERIES.search(title) if "#" in title else None for title in (first, second))
     return bool(one and other and one[1] == other[1] and one[2] != other[2])
+
+
+def is_split_volume(title: str) -> bool:
+    """Say whether a book is a piece of another, as "(Harry Potter, #5, Part 1)" is."""
+    return bool(re.search(r"\([^()]*\bpart #?\d[^()]*\)$", title, re.I))
 
 
 def parts_of(titles: Iterable[str]) -> dict[str, Parts]:
