@@ -1,5 +1,7 @@
 """Each measurement's sensitivity and noise, as docs/privacy.md states them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -12,6 +14,7 @@ from quietpick.server.execution.cluster.connection import cluster_pool
 from quietpick.server.execution.pool import Pool, local_pool
 from quietpick.server.model.fitted import Baselines
 from quietpick.server.model.momentum import Clock
+from quietpick.server.model.similarities import DEFAULT
 from quietpick.server.privacy import boundary, contributions
 from quietpick.server.privacy.boundary import Boundary, threshold
 from quietpick.server.privacy.noise import GRID, UNIT, Budget, Noisy
@@ -31,8 +34,9 @@ PEOPLE = {
     "rated everything": [(key, 1 + 4 * (n % 2), NOW) for n, key in enumerate(IDS)],
     "loved everything": [(key, 5, NOW) for key in IDS],
     "far off the scale": [(key, 4731 * (-1) ** n, NOW) for n, key in enumerate(IDS[:9])],
-    "only unknown items": [(f"a{n}", 5, NOW) for n in range(500)],
+    "only unknown items": [(f"a{n}", 5, NOW) for n in range(1200)],
     "duplicates": [(IDS[0], 5, NOW)] * 200 + [(IDS[1], 1 + n % 5, NOW - n) for n in range(200)],
+    "half dated": [(key, 1 + n % 5, NOW - n if n % 2 else "") for n, key in enumerate(IDS[:90])],
     "one rating": [(IDS[7], 5, NOW)],
     "undated, or far ahead": [(IDS[0], 5, ""), (IDS[1], 5, 4_000_000_000)],
     "only seen": [(key, -7, NOW) for key in IDS[:50]],
@@ -41,12 +45,13 @@ PEOPLE = {
 
 def _raters(it, share):
     """Count every item that any person here rates, so that none of their part is left out."""
-    return it.items(share, [*IDS, *(f"a{n}" for n in range(500))])[1]
+    return it.items(share, [*IDS, *(f"a{n}" for n in range(1200))])[1]
 
 
 def _pairs(it, share):
-    sums = it.gram(share, IDS, STARS, BASELINES, 0.5, SQUEEZE)
-    return Noisy(SQUEEZE.applied(sums.values), sums.sigma)
+    sums = it.gram(share, IDS, STARS, BASELINES, DEFAULT, SQUEEZE)
+    SQUEEZE.apply(sums.values)
+    return sums
 
 
 MEASUREMENTS = {
@@ -157,23 +162,26 @@ def test_the_noise_has_the_stated_spread(name):
 
 def test_noisy_sums_lie_on_a_coarse_grid():
     with local_pool(1) as pool:
-        values = opened(pool, CROWD)().gram(1e-3, IDS, STARS, BASELINES, 0.5, SQUEEZE).values
+        values = opened(pool, CROWD)().gram(1e-3, IDS, STARS, BASELINES, DEFAULT, SQUEEZE).values
     assert np.array_equal(values / GRID, np.rint(values / GRID))
     assert np.array_equal(values, values.T)
 
 
 def test_the_pairs_are_the_obvious_sum():
-    rows = random_rows(1, people=30, items=len(IDS), density=0.05)
-    rated = np.zeros((30, len(IDS)))
-    for person, item, _ in rows:
-        rated[int(person[1:]), IDS.index(item)] = 1
-    direction = SQUEEZE.direction
-    squeezed = rated - (1 - SQUEEZE.factor) * np.outer(rated @ direction, direction)
-    scaled = rated / np.linalg.norm(squeezed, axis=1, keepdims=True)
+    rows = random_rows(1, people=30, items=len(IDS), density=0.12, dated=True)
+    direction, expected = SQUEEZE.direction, 0
+    squeeze = np.eye(len(IDS)) - (1 - SQUEEZE.factor) * np.outer(direction, direction)
+    for person in {row[0] for row in rows}:
+        own = sorted((time, IDS.index(item)) for who, item, _, time in rows if who == person)
+        items, sessions = [item for _, item in own], np.arange(len(own)) // 20
+        matrix = np.zeros((len(IDS), len(IDS)))
+        matrix[np.ix_(items, items)] = 1 + (sessions[:, None] == sessions)
+        expected += matrix / np.linalg.norm(squeeze @ matrix @ squeeze)
     with local_pool(1) as pool:
         corpus, _ = load(pool, table(rows), None, Reading())
-        found = Boundary(pool, corpus, Privacy(1e6)).gram(0.9, IDS, STARS, BASELINES, 0, SQUEEZE)
-    assert found.values == pytest.approx(scaled.T @ scaled, abs=0.01)
+        given = IDS, STARS, BASELINES, replace(DEFAULT, enthusiasm=0), SQUEEZE
+        found = Boundary(pool, corpus, Privacy(1e6)).gram(0.9, *given)
+    assert found.values == pytest.approx(expected, abs=0.008)
 
 
 @pytest.mark.parametrize("sigma", [0.001, 1.2, 50])

@@ -15,6 +15,7 @@ from quietpick.server.model.fitted import Baselines
 from quietpick.server.model.formulas import COMMON_LANES, Lane, Per
 from quietpick.server.model.kernel import LANES, MAX_BLOCK, Block, Terms, item_sums
 from quietpick.server.model.method import Method
+from quietpick.server.model.sessions import sessions_of
 from quietpick.server.model.similarities import Values
 from quietpick.shared.release.model import Rows, Scale, Settings
 
@@ -134,7 +135,7 @@ def _encode(shard: Shard, encoding: Encoding, edges: list[int]) -> list[Any]:
     weights = _weights(shard, values, means, encoding)
     columns, owners = encoding.numbers.take(shard.items), shard.owners
     if encoding.sessions and shard.times is not None:
-        places, sessions = _sessions(owners, shard.times)
+        places, sessions = sessions_of(owners, shard.times, SESSION)
         values, columns = np.append(values, values[places]), np.append(columns, columns[places])
         owners = np.append(owners, len(weights) + sessions)
         only_ridge = np.array([lane.weight is Per.RIDGE for lane in encoding.lanes], np.float32)
@@ -203,15 +204,6 @@ def _weights(
         Per.RIDGE: np.minimum((_FULL_WEIGHT / lengths) ** 0.25, _MOST_WEIGHT),
     }
     return np.stack([table[lane.weight] for lane in encoding.lanes], 1, dtype=np.float32)
-
-
-def _sessions(owners: Rows, times: NDArray[np.uint32]) -> tuple[Rows, Rows]:
-    """Return the places of the dated ratings in order of time, and the session of each."""
-    dated = np.flatnonzero(times)
-    counts = np.bincount(owners[dated])
-    positions = np.arange(len(dated)) - np.repeat(np.cumsum(counts) - counts, counts)
-    order = order_of(owners[dated] << 32 | times[dated])
-    return dated[order], np.cumsum(positions % SESSION == 0) - 1
 
 
 def _block(method: Method, first: int, last: int, *pieces: _Piece) -> Block:

@@ -36,7 +36,7 @@ def denoise(gram: Gram) -> Denoised:
     edge = noise * head**0.5
     own = OWN_SHARE * np.maximum(np.diag(noisy), 0)
     noisy[np.diag_indices(head)] -= own
-    noisy = squeeze.applied(noisy)
+    squeeze.apply(noisy)
 
     # Noise fills the spectrum up to 2 edge, and shows a true eigenvalue t as t + edge^2 / t. With
     # the noise in its eigenvector, t - edge^2 / t is the best to keep (Benaych-Georges and
@@ -50,7 +50,8 @@ def denoise(gram: Gram) -> Denoised:
     certain = values > edge * (2 + _EDGE_WIDTH * head ** (-2 / 3))
     tastes = certain.sum() - np.square(squeeze.direction @ vectors[:, certain]).sum()
     personal = tastes > 0.9 or rest.max() > _CERTAIN_PAIR
-    matrix = squeeze.undone(broad + noise * rest * _trust(rest, squeeze.direction))
+    matrix = broad + noise * rest * _trust(rest, squeeze.direction)
+    squeeze.undo(matrix)
     matrix[np.diag_indices(head)] += own
     return Denoised(matrix, edge, bool(personal))
 
@@ -58,10 +59,11 @@ def denoise(gram: Gram) -> Denoised:
 def _trust(rest: Floats, counts: Floats) -> Floats:
     """Return the share of each entry, in units of noise, that is likely to be real.
 
-    The true entries are taken to vary in proportion to both items' counts, save for a few strong
-    ones, such as the volumes of a series.
+    The true entries are taken to have a variance that grows as the root of both items' counts,
+    save for a few strong ones, such as the volumes of a series.
     """
-    sizes = np.outer(counts, counts).astype(rest.dtype)
+    roots = np.sqrt(counts).astype(rest.dtype)
+    sizes = np.outer(roots, roots)
     np.fill_diagonal(sizes, 0)
     variances = sizes * max(float(np.vdot(rest**2 - 1, sizes) / np.vdot(sizes, sizes)), 0)
     trust = variances / (variances + 1)

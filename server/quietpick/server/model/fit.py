@@ -45,8 +45,9 @@ def fit(
     from quietpick.server.privacy.measuring import measure
 
     method.check_protectable()
+    largest_head = pool.head_items * 2 // 3  # each pair takes about twice the public ridge's memory
     with pool.working_in_tasks():
-        measured = measure(Boundary(pool, corpus, privacy), method, listed, pool.head_items)
+        measured = measure(Boundary(pool, corpus, privacy), method, listed, largest_head)
     corpus.shards.clear()
     pool.trim()
     with pool.working_alone():

@@ -5,32 +5,31 @@ adding or removing a person moves the sum by at most 1: every sensitivity is 1. 
 names its share of the budget, which sets its noise.
 """
 
-import math
 import secrets
 from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import ndtri
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard
 from quietpick.server.execution.pool import Pool
-from quietpick.server.model.compiling import compiled
 from quietpick.server.model.fitted import Baselines
 from quietpick.server.model.momentum import Clock
+from quietpick.server.model.similarities import Similarity
 from quietpick.server.privacy import contributions
 from quietpick.server.privacy.accounting import mu_for
 from quietpick.server.privacy.contributions import MOST_ITEMS
 from quietpick.server.privacy.noise import GRID, UNIT, Budget, Noisy, blurred
+from quietpick.server.privacy.pairs import Whole, add_products, symmetric
 from quietpick.server.privacy.settings import DELTA, THRESHOLD_DELTA, Privacy
 from quietpick.server.privacy.squeeze import Squeeze
 from quietpick.shared.release.about import Guarantee
 from quietpick.shared.release.model import Floats, Rows, Scale
 
-Whole = NDArray[np.int64]
+_STEPS = 32  # strengths are rounded to whole numbers of 1 / this
 
 
 class Boundary:
@@ -94,22 +93,21 @@ class Boundary:
         ids: list[str],
         scale: Scale,
         baselines: Baselines,
-        enthusiasm: float,
+        similarity: Similarity,
         squeeze: Squeeze,
     ) -> Noisy:
-        """Return the sum of x x' for each person's strengths x, scaled so that |A x| <= 1.
+        """Return the sum of each person's matrix M, clipped so that A M A has length at most 1.
 
-        A is the `squeeze`. A x x' A has length at most 1, and the noise is that of a measurement
-        of its sum, with A undone: sigma on the diagonal, and sigma / sqrt 2 off it.
+        A is the `squeeze`. The noise is that of a measurement of the sum of A M A, which is sigma
+        on the diagonal and sigma / sqrt 2 off it, with A undone.
         """
-        given = self._columns(ids), len(ids), scale, baselines, enthusiasm
-        lower = self._sum("pairs", gram_sum, squeeze, contributions.strengths, *given)
-        sums = np.zeros((len(ids), len(ids)), np.int64)
-        sums[np.tri(len(ids), dtype=bool)] = lower
-        sums += np.tril(sums, -1).T
-        noise = self.budget.draw("pairs", share, sums.shape)
-        shaped = squeeze.undone(noise.values)
-        return blurred(sums, Noisy(np.asarray(shaped + shaped.T, float) / 2, noise.sigma))
+        given = self._columns(ids), len(ids), scale, baselines, similarity
+        sums = symmetric(self._sum("pairs", gram_sum, squeeze, *given), len(ids))
+        noise, sigma = self.budget.draw("pairs", share, sums.shape)
+        squeeze.undo(noise)
+        noise += noise.T
+        noise /= 2
+        return blurred(sums, Noisy(noise, sigma))
 
     def _measure(self, name: str, share: float, rows: Callable[..., Any], *given: Any) -> Noisy:
         sums = self._sum(name, vector_sum, rows, *given)
@@ -143,60 +141,43 @@ def vector_sum(shard: Shard, rows_of: Callable[..., csr_array], *given: Any) -> 
     """Clip each person's row to length 1, round it towards zero, and add the rows up."""
     rows = rows_of(shard, *given)
     factors = (UNIT - 1) * clipping(_row_sums(rows, rows.data**2))
+    parts = rows.data * np.repeat(factors, np.diff(rows.indptr))
     sums = np.zeros(rows.shape[1], np.int64)
-    np.add.at(sums, rows.indices, _scaled(rows, factors).astype(np.int64))
+    np.add.at(sums, rows.indices, parts.astype(np.int64))
     return sums
 
 
-def gram_sum(
-    shard: Shard, squeeze: Squeeze, rows_of: Callable[..., csr_array], *given: Any
-) -> Whole:
-    """Clip each person's row x so that |A x| <= 1, and return the sum of x x' as a triangle."""
-    rows = rows_of(shard, *given)
-    along = _row_sums(rows, rows.data * squeeze.direction.take(rows.indices))
-    squares = _row_sums(rows, rows.data**2) - (1 - squeeze.factor**2) * along**2
-    # Rounding moves each entry by at most a half, and A makes nothing longer.
-    longest = math.isqrt(UNIT) - math.sqrt(MOST_ITEMS) / 2 - 1
-    rows.data = np.rint(_scaled(rows, longest * clipping(squares))).astype(np.int32)
-    by_item = rows.tocsc()
-    return _triangle(*_arrays(by_item), *_arrays(by_item.tocsr()))
+def gram_sum(shard: Shard, squeeze: Squeeze, *given: Any) -> Whole:
+    """Clip each person's M, which is x x' plus s s' for each of their sessions, and add them up."""
+    people, sessions, owners = contributions.strengths(shard, *given)
+    for rows in (people, sessions):
+        rows.data = np.rint(rows.data * _STEPS) / _STEPS
+
+    def per_person(values: Floats) -> Floats:
+        return np.bincount(owners, values, people.shape[0]).astype(float)
+
+    # With A = 1 - (1 - f) u u' and k = 1 - f^2: |A M A|^2 = |M|^2 - 2 k |M u|^2 + k^2 (u' M u)^2.
+    # Sessions are disjoint parts of x, so x's = s's, and two sessions are orthogonal.
+    xx, ss = (_row_sums(rows, rows.data**2) for rows in (people, sessions))
+    xu, su = (rows @ squeeze.direction for rows in (people, sessions))
+    whole = xx**2 + 3 * per_person(ss**2)
+    across = xx * xu**2 + per_person(ss * su * (2 * xu[owners] + su))
+    along = xu**2 + per_person(su**2)
+    k = 1 - squeeze.factor**2
+    factors = clipping(whole - 2 * k * across + k**2 * along**2)
+    weights = ((UNIT - 1) / _STEPS**2 * factors).astype(np.int64)
+
+    width = people.shape[1]
+    lower = np.zeros(width * (width + 1) // 2, np.int64)
+    add_products(lower, people * _STEPS, weights)
+    add_products(lower, sessions * _STEPS, weights[owners])
+    return lower
 
 
 def clipping(squares: Floats) -> Floats:
-    """Return the factor that brings a row with each squared length to a length of at most 1."""
+    """Return the factor that brings a part with each squared length to a length of at most 1."""
     return 1 / np.sqrt(np.maximum(squares, 1))
 
 
 def _row_sums(rows: csr_array, values: Floats) -> Floats:
     return np.asarray(csr_array((values, rows.indices, rows.indptr), rows.shape).sum(1))
-
-
-def _scaled(rows: csr_array, factors: Floats) -> Floats:
-    return np.asarray(rows.data * np.repeat(factors, np.diff(rows.indptr)))
-
-
-def _arrays(matrix: csr_array) -> tuple[NDArray[Any], ...]:
-    """Unsigned positions spare the compiled loop a test for negative ones."""
-    return matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data
-
-
-@compiled
-def _triangle(
-    item_starts: NDArray[Any],
-    raters: NDArray[Any],
-    item_values: NDArray[Any],
-    starts: NDArray[Any],
-    items: NDArray[Any],
-    values: NDArray[Any],
-) -> Whole:
-    """Return the lower triangle of X' X, row after row, given X by item and by person."""
-    width, seen = len(item_starts) - 1, starts[:-1].copy()
-    lower = np.zeros(width * (width + 1) // 2, np.int64)
-    for item in range(width):
-        row = lower[item * (item + 1) // 2 :]
-        for at in range(item_starts[item], item_starts[item + 1]):
-            person, value = raters[at], np.int64(item_values[at])
-            seen[person] += 1  # their items ascend, so these are the ones up to `item`
-            for other in range(starts[person], seen[person]):
-                row[items[other]] += value * values[other]
-    return lower

@@ -5,7 +5,7 @@ ratings and on the other arguments, which are public or already noisy.
 `columns` gives each of the corpus's items its column, or -1 to leave it out.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,8 @@ from scipy.sparse import csr_array
 from quietpick.server.corpus.shards import Shard
 from quietpick.server.model.fitted import Baselines
 from quietpick.server.model.momentum import WEEK, WEEKS, Clock
+from quietpick.server.model.sessions import sessions_of
+from quietpick.server.model.similarities import Similarity
 from quietpick.server.privacy.estimates import (
     AVERAGES_ROOM,
     BOTTOMS,
@@ -24,8 +26,10 @@ from quietpick.server.privacy.estimates import (
 )
 from quietpick.shared.release.model import DAY, Floats, Rows, Scale, Settings
 
-MOST_ITEMS = 300
-"""The most items that one person puts forward, or pairs up. More add time and little signal."""
+MOST_ITEMS = 1000
+"""The most items that one person puts forward. The threshold rises slowly with it."""
+_MOST_PAIRED = 300  # pairing more of one person's items adds time and little signal
+_SESSION = 20  # ratings; from 15 to 30 gave about 2% more NDCG@10 than no sessions
 _FULL_VOICE = 5  # ratings from which a person's own mean and spread count in full
 
 
@@ -75,7 +79,7 @@ def averages(shard: Shard, scale: Scale) -> csr_array:
 
 def rated(shard: Shard, columns: Rows, width: int) -> csr_array:
     """1 for each item that the person rated, up to MOST_ITEMS."""
-    return _thinned(_by_item(shard, np.ones(len(shard.items)), columns, width))
+    return _thinned(_by_item(shard, np.ones(len(shard.items)), columns, width), MOST_ITEMS)
 
 
 def residuals(
@@ -88,13 +92,38 @@ def residuals(
     return _by_item(shard, np.clip(errors, -2, 2) * weights, columns, width)
 
 
+class Strengths(NamedTuple):
+    """A row for each person, and rows for `sessions`: parts of their `owners`' rows, disjoint."""
+
+    people: csr_array
+    sessions: csr_array
+    owners: Rows
+
+
 def strengths(
-    shard: Shard, columns: Rows, width: int, scale: Scale, baselines: Baselines, enthusiasm: float
-) -> csr_array:
-    """max(0, 1 + enthusiasm * residual / spread) for each rated item, up to MOST_ITEMS."""
+    shard: Shard,
+    columns: Rows,
+    width: int,
+    scale: Scale,
+    baselines: Baselines,
+    similarity: Similarity,
+) -> Strengths:
+    """max(0, 1 + enthusiasm * residual / spread) for each rated item, up to _MOST_PAIRED."""
+    assert similarity.enthusiasm is not None
     biases = np.append(baselines.bias[:width], 0).take(columns).take(shard.items)
-    values = np.maximum(1 + enthusiasm * _errors(shard, scale, baselines, biases), 0)
-    return _thinned(_by_item(shard, values, columns, width))
+    errors = _errors(shard, scale, baselines, biases)
+    rows = _thinned(_by_item(shard, np.arange(len(errors)), columns, width), _MOST_PAIRED)
+    places = rows.data
+    rows.data = np.maximum(1 + similarity.enthusiasm * errors.take(places), 0)
+
+    times = np.zeros(len(places), np.uint32)
+    if similarity.learns and shard.times is not None:
+        times = shard.times.take(places)
+    owners = np.repeat(np.arange(len(shard.lengths)), np.diff(rows.indptr))
+    dated, numbers = sessions_of(owners, times, _SESSION)
+    firsts = np.flatnonzero(np.diff(numbers, prepend=-1))
+    parts = rows.data.take(dated), rows.indices.take(dated), np.append(firsts, len(dated))
+    return Strengths(rows, csr_array(parts, (len(firsts), width)), owners[dated[firsts]])
 
 
 def last_weeks(shard: Shard) -> csr_array:
@@ -147,7 +176,7 @@ def _one_of(choices: NDArray[Any], width: int) -> csr_array:
     return csr_array(parts, (len(choices), width))
 
 
-def _by_item(shard: Shard, values: Floats, columns: Rows, width: int) -> csr_array:
+def _by_item(shard: Shard, values: NDArray[Any], columns: Rows, width: int) -> csr_array:
     """Lay out a value for each rating. A shard has one rating for each person and item."""
     places = columns.take(shard.items)
     kept = np.flatnonzero(places >= 0)
@@ -155,10 +184,12 @@ def _by_item(shard: Shard, values: Floats, columns: Rows, width: int) -> csr_arr
     return csr_array(parts, (len(shard.lengths), width))
 
 
-def _thinned(rows: csr_array) -> csr_array:
-    """Cut each longer row to MOST_ITEMS, evenly spaced in the order of their ids."""
+def _thinned(rows: csr_array, most: int) -> csr_array:
+    """Cut each longer row to `most` entries, evenly spaced in the order of their ids."""
     lengths = np.diff(rows.indptr)
-    sizes = np.minimum(lengths, MOST_ITEMS)
+    if lengths.max(initial=0) <= most:
+        return rows
+    sizes = np.minimum(lengths, most)
     starts = np.concatenate([[0], np.cumsum(sizes)])
     within = np.arange(starts[-1]) - np.repeat(starts[:-1], sizes)
     strides = np.repeat(lengths / np.maximum(sizes, 1), sizes)

@@ -29,7 +29,7 @@ LEAST_DATED_SIZE = 1500  # under this, hardly any week has enough people to stan
 LEAST_SIZES = {True: 130, False: 280}  # under this, pairs are all noise and are not measured
 HEAD_FACTOR, HEAD_POWER = 0.6, 0.8  # the head has at most factor * size ^ power items
 HEAD_BAR = 0.4  # and the last count in a head of h items is at least this times sigma sqrt(h)
-LARGEST_HEAD = 2000  # bounds the time, which grows as its cube
+LARGEST_HEAD = 2500  # bounds the time, which grows as its cube
 
 
 def measure(
@@ -74,9 +74,8 @@ def measure(
         head = method.head or _head_size(size, counts, budget.sigma(budget.left))
         head = min(head, len(ids), largest_head, LARGEST_HEAD)
         if head > 1:
-            squeeze, enthusiasm = Squeeze.along(counts[:head]), method.similarity.enthusiasm
-            assert enthusiasm is not None
-            sums = boundary.gram(budget.left, ids[:head], scale, baselines, enthusiasm, squeeze)
+            squeeze, similarity = Squeeze.along(counts[:head]), method.similarity
+            sums = boundary.gram(budget.left, ids[:head], scale, baselines, similarity, squeeze)
             gram = Gram(sums, squeeze)
     return Measurements(
         boundary.guarantee,

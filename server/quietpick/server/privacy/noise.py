@@ -51,5 +51,8 @@ class Budget:
 def blurred(sums: NDArray[np.int64], noise: Noisy) -> Noisy:
     """Add noise to exact sums in whole numbers, so that no rounding error depends on the sums."""
     step = int(UNIT * GRID)
-    whole = sums + np.floor(noise.values * UNIT).astype(np.int64)
-    return Noisy(((whole + step // 2) // step).astype(float) * GRID, noise.sigma)
+    whole = np.floor(noise.values * UNIT).astype(np.int64)
+    whole += sums
+    whole += step // 2
+    whole //= step
+    return Noisy(np.multiply(whole, GRID, dtype=float), noise.sigma)

@@ -25,17 +25,16 @@ class Squeeze:
     def along(cls, counts: Floats) -> "Squeeze":
         return cls(counts / np.linalg.norm(counts))
 
-    def applied(self, matrix: Matrix) -> Matrix:
-        """Return A M A."""
-        return self._both_sides(matrix, self.factor)
+    def apply(self, matrix: Matrix) -> None:
+        """Replace M by A M A."""
+        self._both_sides(matrix, self.factor)
 
-    def undone(self, matrix: Matrix) -> Matrix:
-        """Return the M for which A M A is `matrix`."""
-        return self._both_sides(matrix, 1 / self.factor)
+    def undo(self, matrix: Matrix) -> None:
+        """Replace A M A by M."""
+        self._both_sides(matrix, 1 / self.factor)
 
-    def _both_sides(self, matrix: Matrix, factor: float) -> Matrix:
+    def _both_sides(self, matrix: Matrix, factor: float) -> None:
         direction = self.direction.astype(matrix.dtype)
         change = (factor - 1) * direction
-        result = matrix + np.outer(change, direction @ matrix)
-        result += np.outer(result @ direction, change)
-        return result
+        matrix += np.outer(change, direction @ matrix)
+        matrix += np.outer(matrix @ direction, change)
