@@ -20,7 +20,8 @@ def test_rows_can_be_read_in_any_order(monkeypatch, texts, random):
 
 
 @given(TEXTS, TEXTS)
-def test_a_few_ids_are_found_as_among_all(ids, others):
+def test_a_few_ids_are_found_as_among_all(monkeypatch, ids, others):
+    monkeypatch.setattr(catalogue, "_FEW_ITEMS", -1)
     listed = Catalogue.of([Item(key, "") for key in dict.fromkeys(ids)])
     wanted = [*ids[::2], *others, "\ud800"]
     found = listed.rows_among(wanted)
