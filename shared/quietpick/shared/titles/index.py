@@ -33,7 +33,7 @@ class _Words:
     """Texts, as plain words end to end, in which a word is found without a loop over them."""
 
     def __init__(self, texts: Column) -> None:
-        self._bytes = np.frombuffer(names.word_text(str(texts.data, "utf-8")), np.uint8)
+        self._bytes = np.frombuffer(names.word_text(texts.data.tobytes().decode()), np.uint8)
         self._ends = np.flatnonzero(self._bytes == 0)
 
     def holding(self, word: bytes) -> NDArray[np.int8]:
@@ -85,7 +85,7 @@ class Names:
 
     @cached_property
     def key_text(self) -> bytes:
-        return names.key_text(str(self.titles.texts.data, "utf-8"))
+        return names.key_text(self.titles.texts.data.tobytes().decode())
 
     @cached_property
     def keys(self) -> list[bytes]:
