@@ -60,6 +60,7 @@ def test_rows_that_a_spreadsheet_kept_in_one_cell():
     lines = [["title,year,rating"], ['"Tide, Low",1999,4'], ['"Sex, Lies, Tape",,']]
     assert said(read(workbook(Films=lines))) == expected
     assert "one quoted cell" in str(refusal('"title,year,rating"\n"Tide,1999,4"\n'))
+    assert "one quoted cell" in str(refusal('title;year;rating\n"Tide,1999,4,a,b,c";;\n'))
 
 
 def test_any_list_of_objects_is_a_table():

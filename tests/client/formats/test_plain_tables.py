@@ -123,6 +123,12 @@ def test_an_author_may_have_the_surname_first():
     assert reference('title,author,rating\nSand,"Ida Moss, Oda",4\n').authors == "Ida Moss|Oda"
 
 
+def test_a_closing_total_is_no_title():
+    export = read("title,rating\nTide,4\nReef,3\nTotal,7\n")
+    assert (said(export), len(export.notes)) == ({"Tide": 4, "Reef": 3}, 1)
+    assert said(read("title,year,rating\nMean,2020,3\n")) == {"Mean (2020)": 3}
+
+
 def rated(*ratings):
     return read("title,rating\n" + "".join(f"T{n},{it}\n" for n, it in enumerate(ratings)))
 

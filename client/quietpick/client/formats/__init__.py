@@ -13,7 +13,7 @@ from quietpick.client.formats.backup import is_backup, read_backup
 from quietpick.client.formats.cells import tables_of
 from quietpick.client.formats.columns import header_score
 from quietpick.client.formats.export import Choices, Export, Upload
-from quietpick.client.formats.rows import read_table
+from quietpick.client.formats.rows import profile_key, read_table
 from quietpick.client.formats.scales import with_scale
 from quietpick.shared.errors import ChoiceNeeded, UserError
 from quietpick.shared.text.tables import MAX_HISTORY
@@ -55,7 +55,8 @@ def _exports(source: Path | Upload, choices: Choices) -> Iterator[Export]:
 
 
 def _check_profiles(exports: list[Export], chosen: str | None) -> None:
-    profiles = sorted({profile for export in exports for profile in export.profiles})
+    named = {profile_key(name): name for export in exports for name in export.profiles}
+    profiles = sorted(named.values())
     files = ", ".join(export.name for export in exports if export.profiles)
     shown = [profile[:40] for profile in profiles[:_SHOWN]]
     listed = ", ".join(shown) + ", ..." * (len(profiles) > _SHOWN)
@@ -65,7 +66,7 @@ def _check_profiles(exports: list[Export], chosen: str | None) -> None:
             "profile",
             shown,
         )
-    if chosen is not None and profiles and chosen.casefold() not in map(str.casefold, profiles):
+    if chosen is not None and profiles and profile_key(chosen) not in named:
         raise UserError(f"There is no profile {chosen!r} in {files}. The profiles are: {listed}.")
 
 

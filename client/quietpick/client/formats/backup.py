@@ -14,7 +14,7 @@ from quietpick.client.formats.guarded_csv import unguard
 from quietpick.shared.errors import UserError
 from quietpick.shared.text.dates import dates_by_line
 from quietpick.shared.text.tables import label, parse_number
-from quietpick.shared.titles.reference import Reference
+from quietpick.shared.titles.reference import Medium, Reference
 
 MARK = "quietpick"
 FORMAT = 1
@@ -41,7 +41,7 @@ def read_backup(table: Table, choices: Choices) -> Export:
     for line, cells in islice(rows, MAX_ROWS):
         texts = cells if table.unit == "entry" else map(unguard, cells)
         record = {field: text for field, text in zip(fields, texts, strict=True) if text}
-        if (_number(record.get(MARK, "")) or 0) > FORMAT:
+        if not entries and (_number(record.get(MARK, "")) or 0) > FORMAT:
             raise UserError(f"{table.name} is from a newer quietpick. Upgrade to import it.")
         try:
             entries[line] = _entry(record)
@@ -89,4 +89,6 @@ def _reference(record: Mapping[str, Any], prefix: str = "") -> Reference:
     }
     fields["year"] = int(_number(fields.get("year", "")) or 0) or None
     fields["twin"] = fields.get("twin", "").lower() == "true"
+    if "medium" in fields:
+        fields["medium"] = Medium(fields["medium"].lower()).value
     return Reference(**fields)

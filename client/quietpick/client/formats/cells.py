@@ -26,6 +26,8 @@ _JSON_START = re.compile(r'\s*(\{|\[\s*[{\["\]])')
 _XML_START = re.compile(r"\s*<[?!a-zA-Z]")
 _SIMKL_LISTS = {"movies", "shows", "anime"}
 _MAX_KEY = 200
+_MOST_GAPS = 4
+"""A title, such as "3,2,1... Go", has no more commas than this without a space."""
 
 
 class Table(NamedTuple):
@@ -59,7 +61,7 @@ def tables_of(document: Document, recognised: Recogniser) -> tuple[list[Table], 
 
 def _from_text(name: str, text: str, recognised: Recogniser) -> Table:
     layout = _layout(text, recognised) or _unknown_header(name, text)
-    return Table(name, layout.header, _body(tables.read_rows(text, layout, name), layout))
+    return Table(name, layout.header, _body(tables.read_rows(text, layout, name), layout, name))
 
 
 def _layout(text: str, recognised: Recogniser) -> Layout | None:
@@ -87,24 +89,31 @@ def _unknown_header(name: str, text: str) -> Layout:
     if layout and layout.separator != " " and len(layout.header) > 1:
         return layout
     if re.match(r'\s*"[^"\n]*[,;][^\n]*"[,;\s]*\n', text):
-        raise UserError(
-            f"{name} has each row in one quoted cell, as a spreadsheet saves a file that it could "
-            "not divide. Import the file as it was exported."
-        )
+        raise _undivided(name)
     raise UserError(
         f"{name} is not an export that quietpick knows: no header names a column of "
         "titles or ids. Add a first line such as: title,year,rating"
     )
 
 
-def _body(rows: Rows, layout: Layout) -> Rows:
+def _undivided(where: str) -> UserError:
+    return UserError(
+        f"{where} has a whole row in one quoted cell, as a spreadsheet saves a file that it could "
+        "not divide. Import the file as it was exported."
+    )
+
+
+def _body(rows: Rows, layout: Layout, name: str) -> Rows:
     """Leave out a repeated header, and divide a row that a spreadsheet has saved as one cell."""
     labels, separator = layout.names, layout.separator
-    whole_row = re.compile(rf"{re.escape(separator)}\S")  # a title has a space after its comma
+    gap = re.compile(rf"(?:,|{re.escape(separator)})\S")  # a title has a space after its comma
     for line, cells in rows:
-        if len(cells) > 2 and not any(cells[1:]) and whole_row.search(cells[0]):
+        if len(cells) > 2 and not any(cells[1:]) and (gaps := gap.findall(cells[0])):
             parts = [part.strip() for part in tables.split(cells[0], separator)]
-            cells = parts if len(parts) == len(cells) else cells
+            if len(parts) == len(cells):
+                cells = parts
+            elif len(gaps) > _MOST_GAPS:
+                raise _undivided(f"{name}, line {line}")
         if tables.label(cells[0]) != labels[0] or tuple(map(tables.label, cells)) != labels:
             yield line, cells
 

@@ -17,10 +17,13 @@ from quietpick.shared.errors import ChoiceNeeded, UserError
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text.dates import dates_by_line
 from quietpick.shared.text.tables import at_most, label
+from quietpick.shared.titles.spelling import tidy
 
 _SHOWN = 8
 _LISTS = (Kind.SEEN, Kind.WATCHLIST, Kind.HIDDEN)
 _PART_OF_A_LIST = re.compile(r"(shows|seasons|episodes|-\d+)\.\w+$", re.I)
+_SUMMARIES = ("total", "totals", "sum", "average", "mean")
+_YEAR = re.compile(r"(18|19|20)\d\d")
 _GIVEN_UP = re.compile("finish|dnf|abandon|reading")
 
 
@@ -32,8 +35,10 @@ def read_table(table: Table, choices: Choices, packed: bool = False) -> Export:
     profiles = sorted({row["person"] for row in rows.values() if "person" in row})
     if choices.profile is not None:
         for row in rows.values():
-            if row.get("person", choices.profile).casefold() != choices.profile.casefold():
+            if profile_key(row.get("person", choices.profile)) != profile_key(choices.profile):
                 row["skip"] = "of other profiles"
+    if cells and _is_summary(cells[-1][1], rows.get(cells[-1][0], {})):
+        rows[cells[-1][0]]["skip"] = "that sum up the table"
     skipped = Counter(row["skip"] for row in rows.values() if "skip" in row)
     notes = [f"Rows {reason} were passed over: {count:,}." for reason, count in skipped.items()]
     rows = {line: row for line, row in rows.items() if "skip" not in row}
@@ -71,6 +76,10 @@ def read_table(table: Table, choices: Choices, packed: bool = False) -> Export:
     return with_scale(export, service.scale) if service.scale else export
 
 
+def profile_key(name: str) -> str:
+    return tidy(name).casefold()
+
+
 def _row(cells: list[str], columns: Columns, table: Table, service: Service) -> Row:
     row = {}
     for role, positions in columns.items():
@@ -83,6 +92,12 @@ def _row(cells: list[str], columns: Columns, table: Table, service: Service) -> 
     if row and service.quirk:
         service.quirk(row)
     return row
+
+
+def _is_summary(cells: list[str], row: Row) -> bool:
+    """Say whether a table's last row is a spreadsheet's total, and not a film of that name."""
+    first = label(next(filter(None, cells)) if any(cells) else "")
+    return bool(row) and first in _SUMMARIES and not _YEAR.fullmatch(row.get("year", ""))
 
 
 def _unrated(table: Table, service: Service, columns: Columns, choices: Choices) -> Kind:
