@@ -49,7 +49,9 @@ class Corpus:
             "Read": ". ".join(map(str, self.sources)),
             "Catalogue": ". ".join(map(str, self.catalogue_sources)),
             "Passed over": listing(self.unread_files),
-            "Unrated": f"{self.unrated:,} rows count as seen" if self.unrated else "",
+            "Unrated": f"{self.unrated:,} rows, counted among the ratings as seen"
+            if self.unrated
+            else "",
             "Dropped": f"{self.duplicates:,} duplicate and {self.empty:,} empty rows",
         }
 
