@@ -14,8 +14,7 @@ _jit: Any = numba.njit
 
 def compiled(function: F) -> F:
     """Compile to machine code that frees the GIL and is kept between runs."""
-    result: F = _jit(function, nogil=True, cache=True)
-    return result
+    return _cached_if_possible(function)
 
 
 def compiled_bare(function: F) -> F:
@@ -23,8 +22,14 @@ def compiled_bare(function: F) -> F:
 
     `_nrt` is private to numba, which has no public way to ask for this.
     """
-    result: F = _jit(function, nogil=True, cache=True, _nrt=False)
-    return result
+    return _cached_if_possible(function, _nrt=False)
+
+
+def _cached_if_possible(function: F, **options: bool) -> F:
+    try:
+        return cast(F, _jit(function, nogil=True, cache=True, **options))
+    except RuntimeError:  # a read-only install and no home: compile anew in each run
+        return cast(F, _jit(function, nogil=True, **options))
 
 
 def inlined(function: F) -> F:
