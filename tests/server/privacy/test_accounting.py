@@ -1,4 +1,4 @@
-"""Epsilon and mu, against figures from the closed form of Balle and Wang (2018)."""
+"""Epsilon and mu, and how releases add up."""
 
 import math
 

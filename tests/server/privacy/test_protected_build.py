@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from quietpick.client import Recommender
+from quietpick.server.execution.pool import Pool
 from quietpick.server.privacy import boundary
 from quietpick.server.privacy.boundary import Boundary
 from quietpick.shared.release.file import read_release, write_release
@@ -113,8 +114,25 @@ def test_noisy_counts_choose_the_scale(convert, options, scale):
 
 
 def test_a_few_odd_ratings_show_in_no_scale():
-    odd = [(f"odd{n}", key, rating) for n in range(2) for key, rating in [("i000", 0.25)]]
-    assert protected(table(ROWS + odd))[0].model.scale == Scale(1, 5, 1)
+    release, said = protected(table([*ROWS, ("odd", "i000", 0.25), ("odder", "i000", 5.5)]))
+    assert release.model.scale == Scale(1, 5, 1)
+    assert "chose the scale 1 to 5, though the ratings suggest 0.25 to 5.5" in said
+
+
+def test_shards_that_hold_nobody_or_no_rating_do_no_harm(monkeypatch):
+    monkeypatch.setattr(Pool, "part_bytes", 2**8)
+    rows = [(p, key, r, 10**9 + n) for n, key in enumerate(IDS) for p, r in (("a", 4), ("b", -1))]
+    release, _ = protected(
+        table(rows),
+        "--unrated",
+        -1,
+        "--epsilon",
+        1e6,
+        "--items",
+        catalogue(IDS),
+        "--public-catalogue",
+    )
+    assert release.model.settings.mean == pytest.approx(4, abs=0.1)
 
 
 @pytest.mark.parametrize("similarity", ["ridge", "cosine", "cooccurrence"])

@@ -84,7 +84,7 @@ def build(
             "Warning: no rated item is in the catalogue. Check that their ids are written alike."
         )
     if privacy:
-        for paragraph in explain_protection(built, privacy, len(listed), len(corpus.ids)):
+        for paragraph in explain_protection(built, privacy, corpus, len(listed)):
             print()
             print_text(paragraph)
     elif not facts["affinity_weights"]:

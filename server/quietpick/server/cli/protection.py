@@ -6,6 +6,7 @@ from quietpick.server.privacy.settings import Privacy
 
 if TYPE_CHECKING:
     from quietpick.server.build import Built
+    from quietpick.server.corpus.ratings import Corpus
 
 _KEPT = (
     (1000, "about half"),
@@ -16,8 +17,10 @@ _KEPT = (
 """The share of NDCG@10 that is left, for people times mu under each bound. See docs/privacy.md."""
 
 
-def explain_protection(built: "Built", privacy: Privacy, listed: int, rated: int) -> list[str]:
-    """Return paragraphs for the operator. `listed` and `rated` count the true items."""
+def explain_protection(
+    built: "Built", privacy: Privacy, corpus: "Corpus", listed: int
+) -> list[str]:
+    """Return paragraphs for the operator. The catalogue has `listed` items."""
     from quietpick.server.privacy.accounting import membership_bound
 
     guarantee, model = built.release.about.guarantee, built.release.model
@@ -42,7 +45,13 @@ def explain_protection(built: "Built", privacy: Privacy, listed: int, rated: int
             "items, and is personal only as far as the catalogue's details go. More people would "
             "change that. If the ratings are public, add --public-data."
         )
-    return [meaning, cost, _items(built, privacy, listed, rated)]
+    paragraphs = [meaning, cost, _items(built, privacy, listed, len(corpus.ids))]
+    if str(model.scale) != str(corpus.scale):
+        paragraphs.append(
+            f"Noisy counts chose the scale {model.scale}, though the ratings suggest "
+            f"{corpus.scale}. If your site has another scale, build again with --scale."
+        )
+    return paragraphs
 
 
 def _items(built: "Built", privacy: Privacy, listed: int, rated: int) -> str:

@@ -39,8 +39,7 @@ def denoise(gram: Gram) -> Denoised:
     squeeze.apply(noisy)
 
     # Noise fills the spectrum up to 2 edge, and shows a true eigenvalue t as t + edge^2 / t. With
-    # the noise in its eigenvector, t - edge^2 / t is the best to keep (Benaych-Georges and
-    # Nadakuditi, 2011), and that is the root below.
+    # the noise in its eigenvector, t - edge^2 / t is the best to keep, which is the root below.
     values, vectors = linalg.eigh(noisy, driver="evd", check_finite=False)
     values, vectors = values[values > 2 * edge], vectors[:, values > 2 * edge]
     broad = vectors * np.sqrt(np.maximum(values**2 - 4 * edge**2, 0)) @ vectors.T

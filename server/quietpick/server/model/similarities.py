@@ -9,7 +9,7 @@ import numpy as np
 from quietpick.server.model.formulas import CORRELATION, COSINE, FACTORS, Formula
 from quietpick.shared.release.model import Floats
 
-SHRINKAGE = 50.0  # the co-raters at which a weight counts for half, as in Herlocker and others
+SHRINKAGE = 50.0  # the co-raters at which a weight counts for half
 PROTECTED_ENTHUSIASM = 0.35  # from 0.2 to 0.5 did about as well, at epsilon 4
 
 ANY_METHOD = frozenset({"neighbours", "threshold", "negative", "min_raters"})

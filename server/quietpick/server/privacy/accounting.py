@@ -1,4 +1,4 @@
-"""Between epsilon and mu, the parameter of Gaussian differential privacy (Dong and others, 2022).
+"""Between epsilon and mu, the parameter of Gaussian differential privacy.
 
 Gaussian measurements compose exactly: together they are as private as one measurement of
 sensitivity 1 with noise 1 / mu, where mu squared is the sum of each (sensitivity / sigma) squared.

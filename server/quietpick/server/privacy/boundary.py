@@ -131,7 +131,7 @@ class Boundary:
 def threshold(sigma: float) -> float:
     """Return the count that no item of one person's alone passes, but for THRESHOLD_DELTA.
 
-    A person who puts forward k items gives each of them 1 / sqrt k (Gopi and others, 2020).
+    A person who puts forward k items gives each of them 1 / sqrt k.
     """
     sizes = np.arange(1, MOST_ITEMS + 1)
     return float(np.max(sizes**-0.5 - sigma * ndtri(THRESHOLD_DELTA / sizes))) + GRID

@@ -21,13 +21,13 @@ from quietpick.shared.release.model import Floats, Scale
 PEOPLE_SHARE = 0.003
 OVERALL_SHARES = (0.0005, 0.04)  # the least and the most for each sum about the scale
 OVERALL_NOISE = 1 / 50  # the noise to aim for on those sums, as a share of the people
-COUNT_SHARES = (0.05, 0.45)
+COUNT_SHARES = (0.1, 0.45)
 COUNT_SIZES = {True: 160, False: 400}  # the counts' share is this over the size, by catalogue
 BIAS_SHARE = 0.05
 WEEKS_SHARE, RECENT_SHARE = 0.015, 0.05
 LEAST_DATED_SIZE = 1500  # under this, hardly any week has enough people to stand out
 LEAST_SIZES = {True: 130, False: 280}  # under this, pairs are all noise and are not measured
-HEAD_FACTOR, HEAD_POWER = 0.6, 0.8  # the head has at most factor * size ^ power items
+HEAD_FACTOR, HEAD_POWER = 0.5, 0.8  # the head has at most factor * size ^ power items
 HEAD_BAR = 0.4  # and the last count in a head of h items is at least this times sigma sqrt(h)
 LARGEST_HEAD = 2500  # bounds the time, which grows as its cube
 
