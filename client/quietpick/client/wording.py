@@ -1,7 +1,8 @@
 """Sentences that the commands and the page both say. None names an option or a command."""
 
-import time
 from collections.abc import Sequence
+from datetime import date, timedelta
+from functools import lru_cache
 
 from quietpick.client import Explanation, Pick, Reason
 from quietpick.client.entries import Kind
@@ -25,7 +26,12 @@ def counted(number: int, noun: str) -> str:
 
 
 def day(seconds: float | None) -> str | None:
-    return None if seconds is None else time.strftime("%Y-%m-%d", time.gmtime(seconds))
+    return None if seconds is None else _date(seconds // 86400)
+
+
+@lru_cache(2**14)
+def _date(days: float) -> str:
+    return (date(1970, 1, 1) + timedelta(days)).isoformat()
 
 
 def maker(item: Item) -> str:

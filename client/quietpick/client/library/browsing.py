@@ -8,7 +8,8 @@ from quietpick.client.entries import History, Kind
 from quietpick.client.library import picking
 from quietpick.client.library.installed import Installed
 from quietpick.client.recommend.filters import Filters
-from quietpick.client.recommend.picks import Options, Pick
+from quietpick.client.recommend.picks import Pick
+from quietpick.client.recommend.request import Person
 from quietpick.client.results import Listing, Overview
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import Item
@@ -20,26 +21,24 @@ _NEW_YEARS = 3
 
 
 def overview(installed: Installed, mine: History, first: int, each: int) -> Overview:
-    """No title is in two of the lists, and one on the watchlist is only in that."""
-    model, shown = installed.recommender, list(mine.watchlist)
+    """No title is in two of the lists. The first is the same as `recommend` gives."""
+    model, wanted = installed.recommender, picking.wanted(mine)
+    pick = model.picker(Person(mine.ratings, mine.rated_at, mine.seen, wanted))
+    loved, since = _loved(installed, mine), _new_since(installed)
+    barred = [*mine.hidden, *mine.doubtful]
 
-    def unshown(picks: list[Pick]) -> list[Pick]:
-        shown.extend(pick.item_id for pick in picks)
+    def shown(picks: list[Pick]) -> list[Pick]:
+        barred.extend(it.item_id for it in picks)
         return picks
 
-    def best(n: int, options: Options) -> list[Pick]:
-        return unshown(picking.recommend(model, [mine], n, picking.without(options, shown)))
-
-    loved, since = _loved(installed, mine), _new_since(installed)
-    for_you = unshown(picking.recommend(model, [mine], first, {}))
-    had = [*shown, *mine.ratings, *mine.seen, *mine.hidden, *mine.doubtful]
-    alike = model.similar([loved.item_id], each, **picking.without({}, had)) if loved else []
-    alike = unshown([pick for pick in alike if pick.because])
-    discoveries = best(each, {"novelty": _DISCOVERY_NOVELTY})
-    new = best(each, {"filters": Filters(years=(since, None))}) if since else []
-    top = {pick.item_id for pick in for_you}
-    wanted = picking.among({}, [key for key in mine.watchlist if key not in top])
-    watchlist = picking.recommend(model, [mine], each, wanted) if mine.watchlist else []
+    for_you = shown(pick(first, 0, Filters(exclude=barred)))
+    watchlist = pick(each, 0, Filters(only=wanted, exclude=barred)) if wanted else []
+    barred += wanted
+    unseen = Filters(exclude=[*barred, *mine.ratings, *mine.seen])
+    alike = model.similar([loved.item_id], each, filters=unseen) if loved else []
+    alike = shown([it for it in alike if it.because])
+    discoveries = shown(pick(each, _DISCOVERY_NOVELTY, Filters(exclude=barred)))
+    new = pick(each, 0, Filters(years=(since, None), exclude=barred)) if since else []
     return Overview(for_you, loved, alike, _DISCOVERY_NOVELTY, discoveries, since, new, watchlist)
 
 

@@ -26,6 +26,7 @@ class Installed:
         self.release, self.stamp = release, stamp
         self.catalogue, self.scale = release.catalogue, release.model.scale
         self.recommender = Recommender(release)
+        self._prepared = False
 
     @cached_property
     def matcher(self) -> "Matcher":
@@ -36,6 +37,12 @@ class Installed:
     @cached_property
     def facets(self) -> Facets:
         return Facets.of(self.catalogue)
+
+    def prepare(self) -> None:
+        if not self._prepared:
+            self._prepared = True
+            self.matcher.names.containing("x")
+            _ = self.facets
 
     def item(self, item_id: str) -> Item:
         return self.catalogue.item(self.recommender.row(item_id))

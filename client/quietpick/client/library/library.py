@@ -6,6 +6,7 @@ commands need are imported when they are first used, so that the others start at
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Unpack
@@ -73,6 +74,14 @@ class Library:
         with self._session() as session:
             return session.installed, session.history()
 
+    def snapshot(self) -> "Library":
+        """Return a library for one screen's questions. It reads the release and history once."""
+        return _Snapshot(self)
+
+    def prepare(self) -> None:
+        """Build now what the first search, filter and rating would have to wait for."""
+        self._installed.prepare()
+
     # The release
 
     def sync(
@@ -128,7 +137,7 @@ class Library:
         if not home.release.exists():
             return status
         with self._session() as session:
-            mine, installed = session.history(), session.installed
+            installed, mine = self._history()
             return status._replace(
                 release=installed.facts(),
                 counts={kind: len(mine.marked(kind)) for kind in Kind},
@@ -447,3 +456,19 @@ class Library:
             )
         with replacing(path, 0o600) as file:
             file.writelines(piece.encode() for piece in pieces)
+
+
+class _Snapshot(Library):
+    """Its answers agree with one another, as it sees no change after its first of each kind."""
+
+    def __init__(self, library: Library) -> None:
+        super().__init__(library._home)
+        self._release = cache(lambda: library._installed)
+        self._mine = cache(lambda: Library._history(self))
+
+    @property
+    def _installed(self) -> Installed:
+        return self._release()
+
+    def _history(self) -> tuple[Installed, History]:
+        return self._mine()

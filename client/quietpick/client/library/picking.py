@@ -21,7 +21,7 @@ def recommend(
         n,
         rated_at=[person.rated_at for person in people],
         seen=[person.seen for person in people],
-        watchlist=[_wanted(person) for person in people],
+        watchlist=[wanted(person) for person in people],
         **options,
     )
 
@@ -32,12 +32,12 @@ def explain(model: Recommender, mine: History, item_id: str, options: Options) -
         item_id,
         rated_at=mine.rated_at,
         seen=mine.seen,
-        watchlist=_wanted(mine),
+        watchlist=wanted(mine),
         **without(options, [*mine.hidden, *mine.doubtful]),
     )
 
 
-def _wanted(person: History) -> dict[str, float | None]:
+def wanted(person: History) -> dict[str, float | None]:
     return {key: at for key, at in person.watchlist.items() if key not in person.hidden}
 
 

@@ -9,7 +9,7 @@ from quietpick.client.results import Doubt, Question, Row
 def questions(session: Session, everything: bool) -> list[Question]:
     """Return one question for each distinct title, the most pressing first."""
     with session.reading():
-        stored = session.store.entries(removed=None)
+        stored = session.store.entries(removed=None) if everything else session.store.unsure()
         entries = sorted(stored, key=lambda entry: entry.number or 0, reverse=True)
     # A title goes by the number of its first row, and is shown with its rating if it has one.
     rated = {e.reference: e for e in reversed(entries) if e.rating is not None}

@@ -74,6 +74,12 @@ class Store:
         query = f"SELECT {_COLUMNS} FROM entries WHERE {test} {_OLDEST_FIRST}"
         return map(_entry, self._db.execute(query, [*equal.values()]).fetchall())
 
+    def unsure(self) -> Iterator[Entry]:
+        """Read the entries of the titles that have no item, or one whose year is off."""
+        titles = "SELECT reference FROM entries WHERE item_id IS NULL OR state = ?"
+        query = f"SELECT {_COLUMNS} FROM entries WHERE reference IN ({titles}) AND {_COUNTS}"
+        return map(_entry, self._db.execute(query, (State.REVIEW,)).fetchall())
+
     def waiting(self) -> int:
         """Count the distinct titles that have no item yet."""
         query = "SELECT count(DISTINCT reference) FROM entries WHERE item_id IS NULL AND state != ?"

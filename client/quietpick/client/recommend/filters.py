@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from itertools import repeat
 from numbers import Integral
 from typing import NamedTuple
 
@@ -42,7 +43,8 @@ class Filters(NamedTuple):
         catalogue, popularity = release.catalogue, release.model.popularity
         allowed = np.full(len(catalogue), self.only is None)
         for ids, value in ((self.only or (), True), (self.exclude, False)):
-            allowed[[catalogue.rows[key] for key in ids if key in catalogue.rows]] = value
+            rows = catalogue.rows_among(list(ids)) if ids else {}
+            allowed[[rows[key] for key in ids if key in rows]] = value
         if self.genres:
             allowed &= _having(catalogue, "genres", self.genres)
         if self.without_genres:
@@ -75,7 +77,7 @@ class Filters(NamedTuple):
             if (
                 isinstance(texts, str)
                 or not isinstance(texts, Collection)
-                or not all(isinstance(text, str) for text in texts)
+                or not all(map(isinstance, texts, repeat(str)))
             ):
                 raise UserError("A filter takes a list of strings, and not one string or numbers.")
         paired = isinstance(self.years, Collection) and len(self.years) == 2

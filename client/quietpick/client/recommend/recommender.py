@@ -1,6 +1,6 @@
 """Picks from a release and a history. Nothing here stores anything or uses a network."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from os import PathLike
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.client.errors import UnknownId
+from quietpick.client.recommend.filters import Filters
 from quietpick.client.recommend.picks import Explanation, Options, Pick, Reason, Term
 from quietpick.client.recommend.rankings import Ranker, taken
 from quietpick.client.recommend.request import (
@@ -120,6 +121,17 @@ class Recommender:
         )
         return self._recommend(list(group), n, Request.of(options))
 
+    def picker(self, person: Person) -> Callable[[int, float, Filters], list[Pick]]:
+        """Return a function from a count, a novelty and filters to picks. It scores only once."""
+        usual = Request.of({})
+        profile = profile_of(self.release, person, usual)
+
+        def pick(n: int, novelty: float, filters: Filters) -> list[Pick]:
+            profile.novelty = novelty  # nothing that a profile remembers depends on it
+            return self._picks([profile], n, usual._replace(filters=filters))
+
+        return pick
+
     def similar(
         self, item_ids: Iterable[str], n: int = 10, **options: Unpack[Options]
     ) -> list[Pick]:
@@ -206,8 +218,10 @@ class Recommender:
         return self.release.catalogue.rows[item_id]
 
     def _recommend(self, people: list[Person], n: int, request: Request) -> list[Pick]:
+        return self._picks([profile_of(self.release, it, request) for it in people], n, request)
+
+    def _picks(self, profiles: list[Profile], n: int, request: Request) -> list[Pick]:
         check_count(n, "The number of picks")
-        profiles = [profile_of(self.release, person, request) for person in people]
         most = len(self.release.catalogue)
         rows, earned = self._list(profiles, min(n * request.page, most), request)
         page = slice(min(n * (request.page - 1), most), None)
