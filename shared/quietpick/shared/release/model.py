@@ -109,8 +109,8 @@ class Settings:
     enthusiasm: float = 0.2
     leniency: float = 0.25
     recent_share: float = 1 / 3
-    seen: float = 1.0
-    wanted: float = 0.5
+    seen: float = 0.7
+    wanted: float = 0.35
     momentum_end: float = 0.0
     momentum_fade: float = 0.0
     momentum_base: float = 0.08
