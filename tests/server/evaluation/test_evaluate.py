@@ -1,5 +1,6 @@
 """Evaluation, on real ratings and on cases that can be checked by eye."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,13 @@ def test_the_measures_of_one_person():
     assert (scores.rmse.value, scores.mae.value) == pytest.approx(((5 / 3) ** 0.5, 1))
     assert scores.ndcg.value == pytest.approx(0.630930 / 1.630930)
     assert (scores.recall.value, scores.coverage, scores.popularity_bias.value) == (0.5, 0.5, 2)
+
+
+def test_the_overlap_of_two_lists_from_one_release():
+    case = Case(np.array([0]), np.array([5.0]), None, np.array([1]), np.array([5.0]))
+    answers = [Answer(np.arange(first, first + 10), None) for first in (0, 7, 0)]
+    cases = [case, case, replace(case, build=1)]
+    assert score(cases, answers, like=4, raters=np.ones(20, int)).overlap == pytest.approx(0.3)
 
 
 def test_held_out_people_and_hidden_ratings_stay_out_of_sight():
@@ -54,11 +62,16 @@ def test_the_default_beats_the_simpler_methods_and_survives_a_small_head(moviele
         "cosine,default+head=780",
         "--json",
     ]
-    rows = {row["method"]: row for row in server("evaluate", movielens, *options).json["results"]}
+    done = server("evaluate", movielens, *options).json
+    rows = {row["method"]: row for row in done["results"]}
     ndcg = {method: row["ndcg"]["value"] for method, row in rows.items()}
     assert ndcg["default"] > 1.15 * ndcg["cosine"] > 1.5 * ndcg["popularity"]
     assert ndcg["default+head=780"] > 0.97 * ndcg["default"]
     assert rows["default"]["rmse"]["value"] < rows["biases"]["rmse"]["value"] - 0.02
+    _, _, novel, unrated = done["variations"]
+    assert novel["canon"] < 0.3 < rows["default"]["canon"]
+    assert novel["ndcg"]["value"] > 0.75 * ndcg["default"]
+    assert unrated["ndcg"]["value"] > 0.88 * ndcg["default"]
 
 
 def test_every_method_gets_a_row_and_the_report_stands_alone():

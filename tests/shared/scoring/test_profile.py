@@ -62,12 +62,15 @@ def test_a_list_is_never_padded_with_rated_items():
     assert names(tiny("ABC", {"AB": 1}).recommend({"A": 5, "B": 4}, n=3)) == ["C"]
 
 
-@pytest.mark.parametrize("kind", ["none", "low", "no neighbours"])
-def test_without_a_usable_rating_picks_are_well_liked_and_not_personal(model, kind):
-    obscure = list(model.release.catalogue.rows)[-1]
-    picks = model.recommend(
-        {"none": {}, "low": {"1214": 1, "541": 2}, "no neighbours": {obscure: 5}}[kind]
-    )
+def test_a_rating_without_neighbours_is_not_personal():
+    assert {pick.evidence for pick in tiny("ABC", {"BC": 1}).recommend({"A": 5})} == {
+        "not personal"
+    }
+
+
+@pytest.mark.parametrize("ratings", [{}, {"1214": 1, "541": 2}, {"not in the release": 5}])
+def test_without_a_usable_rating_picks_are_well_liked_and_not_personal(model, ratings):
+    picks = model.recommend(ratings)
     assert {(pick.evidence, len(pick.because)) for pick in picks} == {("not personal", 0)}
     assert "The Shawshank Redemption" in [pick.title for pick in picks]
 

@@ -93,10 +93,10 @@ def run_study(pool: Pool, corpus: Corpus, listed: dict[str, Item], plan: Plan) -
     if study.evaluation.cases:
         runner.hold_out(compare_protection=unasked or plan.for_report)
     if "future" in plan.protocols:
-        runner.cut_in_time()
+        runner.cut_in_time(plan.methods)
     elif unasked:
         with suppress(UserError):  # half of a small corpus may be too little to build from
-            runner.cut_in_time()
+            runner.cut_in_time(plan.methods[:1])
     if "unrated" in plan.protocols:
         runner.strip_items()
     if not study.results:
@@ -159,10 +159,10 @@ class _Runner:
                 with suppress(UserError):  # too few people for protection, as the verdict says
                     study.protection[name] = first(name, rebuilt(method, privacy))
 
-    def cut_in_time(self) -> None:
+    def cut_in_time(self, methods: list[Method]) -> None:
         future = Future(self.pool, self.evaluation.corpus, self.plan.people, self.plan.seed)
         if future.cases:
-            ours = [future.judge(str(it), partial(self._learn, it)) for it in self.plan.methods]
+            ours = [future.judge(str(it), partial(self._learn, it)) for it in methods]
             self.study.results += [*ours, *future.baselines()]
 
     def strip_items(self) -> None:

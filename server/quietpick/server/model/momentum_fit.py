@@ -21,6 +21,7 @@ _STRAYS = 0.0005  # this share of the ratings may lie after the end, so one wron
 _UNLIKED = 0.25  # what a rating that is no like counts for; it still shows what people turn to
 _LEAST_RATERS = 5
 _LEAST_LIKES = 30  # fewer after the cuts than this say nothing
+_SURE = 3  # standard errors, since the best of several half-lives passes fewer by chance
 _NEWTON_STEPS = 6
 
 
@@ -134,7 +135,7 @@ class _Fit(NamedTuple):
 def _strength(trials: list[_Trial], share: float, like: float, items: int) -> _Fit:
     """Fit P(next like is y) ~ open_to(y) momentum(y)^s raters(y)^p, by Newton's method.
 
-    The strength is s less its standard error, within 0 to 1. Where nothing drifts, the raters
+    The strength is s less its standard error, at most 1. Where nothing drifts, the raters
     explain all, and it is 0.
     """
     features = []
@@ -155,4 +156,5 @@ def _strength(trials: list[_Trial], share: float, like: float, items: int) -> _F
             curvature += trial.likes.sum() * (centred.T * chances) @ centred
         powers += np.linalg.solve(curvature, slope).clip(-0.5, 0.5)
     error = np.sqrt(np.linalg.inv(curvature)[0, 0])
-    return _Fit(round(likelihood, 6), round(float(np.clip(powers[0] - error, 0, 1)), 1))
+    strength = min(powers[0] - error, 1) if powers[0] > _SURE * error else 0
+    return _Fit(round(likelihood, 6), round(float(strength), 1))

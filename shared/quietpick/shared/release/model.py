@@ -236,6 +236,10 @@ class Model:
         """How much each item was being rated as the corpus ended."""
         return self.columns.get("momentum", np.zeros(len(self.bias), np.int8))
 
+    def raters(self, rows: Rows) -> Floats:
+        """Return about how many people rated each of `rows`, which is 1 under the floor."""
+        return 2 ** (self.popularity[rows] / 2)
+
     @cached_property
     def ranks(self) -> Floats:
         """Each item's place by popularity. Those of one level share their middle place."""

@@ -8,6 +8,8 @@ from quietpick.shared.release.model import Floats, Layer, Model, Rows
 from quietpick.shared.scoring.details import crowd_votes
 from quietpick.shared.scoring.votes import Voters
 
+_FAINT = 0.2  # a vote under this share of an item's largest is mostly chance, and is no reason
+
 
 class _Votes(NamedTuple):
     """Each term a(j,y) x(j) of a layer, voter by voter: each one's number of terms, y, the term."""
@@ -26,8 +28,10 @@ class Tally:
         self.total = self.by_ratings = _add_up(self._votes[0], items)
         if layer := model.layers.get("details"):
             votes = _cast(layer, voters)
-            lean = crowd_votes(model, voters.rows, voters.strengths, votes.lengths, votes.targets)
-            self._votes.append(votes._replace(sizes=votes.sizes + lean))
+            votes.sizes[:] += crowd_votes(
+                model, voters.rows, voters.strengths, votes.lengths, votes.targets
+            )
+            self._votes.append(votes)
             self.total = self.by_ratings + _add_up(self._votes[1], items)
 
     def any_for(self) -> bool:
@@ -44,20 +48,24 @@ class Tally:
             owners = votes.lengths.cumsum().searchsorted(found, "right")
             keys.append(votes.targets[found] * len(voters.rows) + owners)
             terms.append(votes.sizes[found])
-        pairs, sizes = keys[0], terms[0]
-        if len(keys) > 1:  # a voter may point to a target through both layers
-            pairs, places = np.unique(np.concatenate(keys), return_inverse=True)
-            sizes = np.bincount(places, np.concatenate(terms)).astype(float, copy=False)
+        # A voter may point to a target through both layers.
+        order = (pairs := np.concatenate(keys)).argsort(kind="stable")
+        pairs, sizes = pairs[order], np.concatenate(terms)[order]
+        twice = (pairs[1:] == pairs[:-1]).nonzero()[0]
+        sizes[twice] += sizes[twice + 1]
+        sizes[twice + 1] = 0
         pointed, owners = np.divmod(pairs, len(voters.rows))
         kept = ((sizes > 0) & voters.chosen[owners]).nonzero()[0]
         kept = kept[np.lexsort((-sizes[kept], pointed[kept]))]
         pointed, sizes, rows = pointed[kept], sizes[kept], voters.rows[owners[kept]]
-        firsts = pointed.searchsorted(targets)
-        lasts = np.minimum(pointed.searchsorted(targets, "right"), firsts + most)
-        return [
-            list(zip(rows[first:last].tolist(), sizes[first:last].tolist(), strict=True))
-            for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)
-        ]
+        firsts = pointed.searchsorted(pointed)
+        shown = (np.arange(len(kept)) < firsts + most) & (sizes >= _FAINT * sizes[firsts])
+        reasons: dict[int, list[tuple[int, float]]] = {target: [] for target in targets.tolist()}
+        for target, row, size in zip(
+            *(it[shown].tolist() for it in (pointed, rows, sizes)), strict=True
+        ):
+            reasons[target].append((row, size))
+        return [reasons[target] for target in targets.tolist()]
 
 
 def _cast(layer: Layer, voters: Voters) -> _Votes:

@@ -4,7 +4,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from quietpick.shared.release.model import Floats, Layer, Model, Rows
 from quietpick.shared.scoring.details import predicted_by_details
@@ -32,7 +31,7 @@ class _Average(NamedTuple):
 
     baselines: Floats
     targets: Rows
-    places: NDArray[np.int32]
+    places: Rows
     weights: Floats
     pulls: Floats
 
@@ -48,8 +47,9 @@ class Predictor:
             traits.T @ traits + model.settings.shrinkage, offsets @ traits
         )
         self.residuals = offsets - traits @ self.leanings
-        self._places = np.full(len(model.bias), -1, np.int32)
-        self._places[rows] = np.arange(len(rows))
+        self._rated = np.zeros(len(model.bias), bool)
+        self._places = np.empty(len(model.bias), np.intp)  # in `rows`; read only where rated
+        self._rated[rows], self._places[rows] = True, np.arange(len(rows))
 
     def predict(self, targets: Rows) -> Floats:
         """Return the predicted rating of each target."""
@@ -84,13 +84,13 @@ class Predictor:
         margin = (predicted - scale.like + scale.step / 2) / settings.spread + settings.leniency
         return np.asarray(1 / (1 + np.exp(-_LOGISTIC_SLOPE * np.maximum(margin, -300))))
 
-    def _neighbours(self, layer: Layer, targets: Rows) -> tuple[Rows, NDArray[np.int32], Floats]:
+    def _neighbours(self, layer: Layer, targets: Rows) -> tuple[Rows, Rows, Floats]:
         """For each rated neighbour of a target: the places of both, and the weight."""
         lengths, columns, whole = layer.take(targets)
-        places = self._places.take(columns)
-        found = (places >= 0).nonzero()[0]
+        found = self._rated.take(columns).nonzero()[0]
         owners = lengths.cumsum().searchsorted(found, "right")
-        return owners, places[found], whole[found] * layer.units[targets].astype(float)[owners]
+        places = self._places.take(columns.take(found))
+        return owners, places, whole[found] * layer.units[targets].astype(float)[owners]
 
     def _average(self, targets: Rows) -> _Average:
         """Work out b(y) + sum_j s(y,j) (r(j) - b(j)) / (d + sum_j |s(y,j)|), term by term."""

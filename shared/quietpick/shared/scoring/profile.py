@@ -16,7 +16,7 @@ from quietpick.shared.scoring.factors import appetite, novelty_logs, presence
 from quietpick.shared.scoring.prediction import Formula, Predictor
 from quietpick.shared.scoring.votes import NOTHING, Shelf, Source, voters_of
 
-_MARGIN = 10  # so many candidates for each pick nearly always settle the list at the first try
+_MARGIN = 4  # candidates first predicted for each pick; the quickest of 2 to 10 on real histories
 _TOP = 10  # momentum's base is a share of the mean of so many of a person's best affinities
 _OWN_SHARE = 0.25  # a pick whose affinity is under this share of its base is not a personal one
 _DIARY_TREND = 2.0  # the trend's power for a diary; tuned on the latest protocol of four corpora
@@ -82,7 +82,7 @@ class Profile(Predictor):
 
     def source(self, row: int) -> Source:
         """Say how the person told us of a row that is one of their reasons."""
-        if self._places[row] >= 0:
+        if self._rated[row]:
             return Source.RATED
         return Source.SEEN if row in self.seen.rows else Source.WATCHLIST
 
@@ -110,18 +110,19 @@ class Profile(Predictor):
         """Return the factor on each item that comes from dates and from novelty."""
         factors = self._timeliness(rows)
         if self.novelty:
-            shares = self._draw(rows) / self._greatest_draw if self._top else np.ones(len(rows))
+            shares = self._draw(rows) / self._greatest_draw
             factors *= np.exp(novelty_logs(self.novelty, self.model.ranks[rows], shares))
         return factors
 
     def appeal(self, rows: Rows) -> Floats:
         """Return the score of each item, but for the chance of a like."""
-        return (np.maximum(self.affinity[rows], 0) + self.base(rows)) * self.trend(rows)
+        affinity = np.maximum(self.affinity.take(rows), 0)
+        if not (self.presence or self.novelty or self.voters.diary):
+            return affinity
+        return (affinity + self.base(rows)) * self.trend(rows)
 
     def _timeliness(self, rows: Rows) -> Floats:
         """Momentum while it lasts, and in its place the trend, as far as the history is a diary."""
-        if not self.presence and not self.voters.diary:
-            return np.ones(len(rows))
         trend = _DIARY_TREND * self.voters.diary * (1 - self.presence) / TREND_STEPS
         momentum = self.presence / MOMENTUM_STEPS
         return np.exp(self.model.trend[rows] * trend + self.model.momentum[rows] * momentum)
@@ -130,31 +131,32 @@ class Profile(Predictor):
     def _drawn(self) -> Rows:
         """The rows that can be picked and may have a positive score."""
         drawn = self.affinity > 0
-        if self.presence:
-            drawn |= self.model.momentum > 0
         drawn[self.had] = False
+        if self.presence and drawn.any():
+            drawn |= self.model.momentum > 0
+            drawn[self.had] = False
         return drawn.nonzero()[0]
 
     @cached_property
-    def _top(self) -> float:
-        best = np.maximum(self.affinity[self._drawn], 0)
-        return (
-            float(np.partition(best, -_TOP)[-_TOP:].sum() if len(best) > _TOP else best.sum())
-            / _TOP
-        )
-
-    @cached_property
     def _full_base(self) -> float:
-        return self.model.settings.momentum_base * appetite(self.model, self.voters) * self._top
+        best = np.maximum(self.affinity[self._drawn], 0)
+        if len(best) > _TOP:
+            best = np.partition(best, -_TOP)[-_TOP:]
+        share = self.model.settings.momentum_base * appetite(self.model, self.voters)
+        return share * float(best.sum()) / _TOP
 
     def _draw(self, rows: Rows) -> Floats:
         """Return a score without novelty, and with anyone's chance of a like."""
-        drawn = np.maximum(self.affinity[rows], 0) + self.base(rows)
+        if len(self._drawn):
+            drawn = np.maximum(self.affinity[rows], 0) + self.base(rows)
+        else:
+            drawn = self.model.raters(rows)
         return drawn * self._timeliness(rows) * self.chance(self.model.baselines[rows])
 
     @cached_property
     def _greatest_draw(self) -> float:
-        return float(self._draw(self._drawn).max())
+        rows = self._drawn if len(self._drawn) else np.arange(len(self.model.bias))
+        return max(float(self._draw(rows).max()), 1e-300)
 
     def scores(self, rows: Rows, predicted: Floats) -> Floats:
         return self.appeal(rows) * self.chance(predicted)
@@ -204,7 +206,7 @@ class Profile(Predictor):
         A chance is at most 1, so an item whose appeal is under the n-th best score found so
         far cannot make the list, and needs no prediction.
         """
-        rows = self._drawn[free[self._drawn]] if self._top else self._drawn[:0]
+        rows = self._drawn[free[self._drawn]]
         appeal = self.appeal(rows)
         bar = np.partition(appeal, -_MARGIN * n)[-_MARGIN * n] if 0 < _MARGIN * n < len(rows) else 0
         chosen = (appeal >= bar).nonzero()[0]
@@ -223,7 +225,6 @@ class Profile(Predictor):
         rows = np.flatnonzero(free)
         predicted = merit = self.predict(rows)
         if order is Order.SCORE and self._fallback is Evidence.NOT_PERSONAL:
-            raters = 2 ** (self.model.popularity[rows] / 2)
-            merit = raters * self.trend(rows) * self.chance(predicted)
+            merit = self.model.raters(rows) * self.trend(rows) * self.chance(predicted)
         best = np.lexsort((-merit, self.model.unknown[rows]))[:n]
         return rows[best], predicted[best]

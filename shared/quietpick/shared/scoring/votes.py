@@ -54,8 +54,10 @@ def voters_of(predictor: Predictor, times: Floats | None, seen: Shelf, watchlist
     rows, ratings = predictor.rows, predictor.ratings
     strengths = np.maximum(1 + settings.slope * predictor.residuals, 0)
     strengths[ratings <= scale.dislike] = 0
-    # A sparing rater's 3.5 of 5 is a like, if it is more than was to be expected of them.
-    chosen = (ratings >= scale.like) | ((predictor.residuals > 0) & (ratings > scale.at(0.6)))
+    # For someone who has given no like, their best is one, if it is well up the scale.
+    chosen = (ratings >= min(scale.like, ratings.max(initial=scale.low))) & (
+        ratings > scale.at(0.6)
+    )
     if len(seen.rows):
         times = np.append(_times(Shelf(rows, times)), _times(seen))
         rows = np.append(rows, seen.rows)

@@ -1,0 +1,66 @@
+"""Fitting momentum: to corpora that drift, to those that do not, and to noisy counts."""
+
+import numpy as np
+import pytest
+
+from quietpick.client import Recommender
+from quietpick.server.model.momentum import WEEK, WEEKS, Clock, from_noisy, noisy_clock
+from quietpick.shared.release.model import DAY
+from tests.support import built, table
+
+START = 1_500_000_000 // DAY * DAY
+END = START + 300 * DAY
+
+
+def diaries(drifting, people=300):
+    """Ratings over 300 days. Where tastes drift, item `n` is a hit around day 5 n."""
+    rng, rows = np.random.default_rng(0), []
+    for person in range(people):
+        for item in rng.choice(60, 20, replace=False, p=np.linspace(2, 1, 60) / 90):
+            day = 5 * item + 5 * rng.random() if drifting else 300 * rng.random()
+            rows.append((person, f"i{item:02}", rng.integers(3, 6), START + int(day * DAY)))
+    return rows
+
+
+def lingering(people=300):
+    """As drifting diaries, but each hit is rated for about a month after it comes out."""
+    rng = np.random.default_rng(1)
+    rows = [(*row[:3], row[3] + int(rng.exponential(30) * DAY)) for row in diaries(True, people)]
+    return [row for row in rows if row[3] < END]
+
+
+def test_the_last_hits_lead_at_the_end_and_not_years_later():
+    model = Recommender.open(built(table(lingering())))
+
+    def middle(now):
+        return np.median([int(pick.item_id[1:]) for pick in model.recommend({}, 5, now=now)])
+
+    assert model.release.model.settings.momentum_end == pytest.approx(END, abs=2 * DAY)
+    assert middle(END) > 45
+    assert middle(END + 1500 * DAY) < 25
+
+
+def test_one_date_in_the_far_future_does_not_move_the_end():
+    model = Recommender.open(built(table([*lingering(), ("x", "i01", 5, END + 900 * DAY)])))
+    assert model.release.model.settings.momentum_end == pytest.approx(END, abs=2 * DAY)
+
+
+@pytest.mark.parametrize("columns", [3, 4])
+def test_no_dates_or_dates_that_foretell_nothing_give_no_momentum(columns):
+    model = Recommender.open(built(table([row[:columns] for row in diaries(False)])))
+    assert not model.release.model.momentum.any()
+
+
+def test_the_noisy_clock_ends_at_the_last_busy_week_and_noise_alone_gives_none():
+    noise = np.random.default_rng(0).normal(0, 10, WEEKS)
+    assert noisy_clock(noise, 10) is None
+    noise[2500:2520] = 60
+    noise[2520] = 0
+    assert noisy_clock(noise, 10) == Clock(2519 * WEEK, half_life=14)
+
+
+def test_noisy_likes_count_only_above_the_noise():
+    clock, raters = Clock(END, 7), np.full(3, 500.0)
+    assert from_noisy(np.array([9.0, -4, 2]), 5, raters, clock) is None
+    hit, *others = from_noisy(np.array([200.0, -4, 2]), 5, raters, clock).from_counts()
+    assert hit > 2 + others[0] == 2 + others[1]
