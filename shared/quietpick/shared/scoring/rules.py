@@ -1,10 +1,10 @@
 """The rules that make an order of scores a sensible list: series in order, and no one name
 filling it. They come after the scoring, and change no score."""
 
-from collections import Counter
+import itertools
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +56,7 @@ class Rules:
         person has rated or seen. Without `limited`, a name may have any number of places.
         """
         places = self._in_series_order(best, n, had, allowed)
-        return list(islice(self._spread(places) if limited else places, n))
+        return list(itertools.islice(self._spread(places) if limited else places, n))
 
     def _in_series_order(
         self,
@@ -79,10 +79,10 @@ class Rules:
     def _spread(self, places: Iterator[Place]) -> Iterator[Place]:
         """Put off each place until its names have room, or until nothing else is left."""
         waiting: dict[frozenset[str], list[Place]] = {}
-        recent: list[frozenset[str]] = []
-        while True:
-            counts = Counter(name for names in recent[1 - WINDOW :] for name in names)
-            full = {name for name, count in counts.items() if count >= MOST_PLACES}
+        taken_at: dict[str, list[int]] = defaultdict(list)
+        free_from: dict[str, int] = {}
+        for position in itertools.count():
+            full = {name for name, first in free_from.items() if first > position}
             fitting = [names for names in waiting if full.isdisjoint(names)]
             while not fitting and (place := next(places, None)):
                 names = self._names(place.row)
@@ -94,4 +94,7 @@ class Rules:
             yield waiting[names].pop(0)
             if not waiting[names]:
                 del waiting[names]
-            recent.append(names)
+            for name in names:
+                taken_at[name].append(position)
+                if len(taken_at[name]) >= MOST_PLACES:
+                    free_from[name] = taken_at[name][-MOST_PLACES] + WINDOW

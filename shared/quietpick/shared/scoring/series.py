@@ -28,13 +28,6 @@ class Volume(NamedTuple):
         """The series' name, however it is capitalised and whether or not it has an article."""
         return self.series.lower().removeprefix("the ")
 
-    @property
-    def numbers(self) -> set[float]:
-        """The volumes that someone has had who has had this item."""
-        if self.first is None or self.last is None:
-            return set()
-        return {self.first, self.last, *range(math.ceil(self.first), int(self.last))}
-
 
 def series_of(item: Item) -> Volume | None:
     """Take the series from the catalogue's own columns, or else from a title's "(Name, #2)"."""
@@ -58,6 +51,7 @@ class Series:
         self._catalogue = catalogue
         self.volume = lru_cache(2**16)(self._volume)
         self.volumes = lru_cache(2**14)(self._volumes)
+        self._spans = lru_cache(2**14)(self._spans_of)
 
     @cached_property
     def any(self) -> bool:
@@ -123,22 +117,26 @@ class Series:
         own = self.volume(row)
         if own is None or own.first is None:
             return [row]
-        volumes = self.volumes(row)
-        done = {number for other in volumes if other in had for number in volumes[other].numbers}
-        fresh = {
-            other: it for other, it in volumes.items() if it.numbers and done.isdisjoint(it.numbers)
-        }
-        if own.numbers <= done:
+        spans = self._spans(row)
+        done = {number for other in spans if other in had for number in spans[other]}
+        if spans[row] <= done:
             return []
+        fresh = {
+            other: min(numbers) for other, numbers in spans.items() if done.isdisjoint(numbers)
+        }
         # A novella or a prequel, numbered 2.5 or 0, holds up nothing, and opens no series.
-        due = min(
-            (it.first for it in fresh.values() if it.first and it.first % 1 == 0), default=math.inf
-        )
+        due = min((first for first in fresh.values() if first and first % 1 == 0), default=math.inf)
         if not done and due > 1:
             return []
         if row in fresh and done and own.first < due:
             return [row]
-        starting = [other for other, it in fresh.items() if it.first == due]
-        return sorted(
-            starting, key=lambda other: (len(fresh[other].numbers) > 1, other != row, other)
-        )
+        starting = [other for other, first in fresh.items() if first == due]
+        return sorted(starting, key=lambda other: (len(spans[other]) > 1, other != row, other))
+
+    def _spans_of(self, row: int) -> dict[int, frozenset[float]]:
+        """Return the volumes that someone has had who has had each numbered item of a series."""
+        return {
+            other: frozenset([it.first, it.last, *range(math.ceil(it.first), int(it.last))])
+            for other, it in self.volumes(row).items()
+            if it.first is not None and it.last is not None
+        }
