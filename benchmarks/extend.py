@@ -143,6 +143,9 @@ def matches(given: argparse.Namespace, work: Path) -> None:
         "MovieTweetings' titles": list(tweeted.values()),
         "MovieLens 32M's titles": pl.read_csv(given.titles)["title"].to_list(),
     }
+    histories["MovieTweetings' titles, with no years"] = [
+        split_year(title)[0] for title in tweeted.values()
+    ]
     matchers = [Matcher(read_release(it).catalogue) for it in (given.release, work / "more.qpk")]
     for name, history in histories.items():
         titles = sorted(set(history))

@@ -74,6 +74,11 @@ def test_of_two_works_that_fit_one_item_neither_is_guessed_unless_the_year_tells
     assert joined(replace(second, year=2007), first).enriched[5].directors == ("A. Carney",)
 
 
+def test_a_row_with_no_year_yields_to_one_with_the_items():
+    result = joined(film("Once", runtime=7), film("Once", 2006))
+    assert (result.enriched, len(result.doubts), result.new) == ({5: FILMS[5]}, 1, [])
+
+
 def test_a_doubtful_join_gives_an_item_no_outside_id():
     assert joined(film("Once", 2007, imdb="907657")).enriched[5].imdb == ""
 
@@ -81,6 +86,8 @@ def test_a_doubtful_join_gives_an_item_no_outside_id():
 def test_row_numbers_are_not_taken_for_ids():
     rows = [film("Dune", 2021, item_id="1"), film("Heat", 1995, item_id="2")]
     assert outcome(*rows, film("Tár", 2022, item_id="7")) == (["1"], ["dune-2021", "tár-2022"], [])
+    rows = [film("Heat", 1995, item_id="70"), film("Dune", 2021, item_id="71")]
+    assert outcome(*rows) == (["1"], ["dune-2021"], [])
 
 
 def test_the_catalogues_own_ids_are_kept_and_a_clash_is_reported():

@@ -31,6 +31,7 @@ class _Distance(NamedTuple):
     """How far an entry is from the item that it matched. The least is the best."""
 
     no_id: bool
+    no_year: bool
     years: int
     other_spelling: bool
 
@@ -91,11 +92,13 @@ def _reference(entry: Item) -> Reference:
 
 def _uses_own_ids(catalogue: Catalogue, entries: Sequence[Item], matches: list[Match]) -> bool:
     """Say whether a table's ids can stand beside the catalogue's, as row numbers cannot."""
-    agreeing = [
-        row in match.rows or (entry.year or 0) == catalogue.year(row)
-        for entry, match in zip(entries, matches, strict=True)
-        if (row := catalogue.rows.get(entry.item_id)) is not None
-    ]
+    agreeing = []
+    for entry, match in zip(entries, matches, strict=True):
+        if (row := catalogue.rows.get(entry.item_id)) is not None:
+            same_year = entry.year is not None and entry.year == catalogue.year(row)
+            agreeing.append(row in match.rows or same_year)
+        elif entry.item_id.isdigit() and match.row is not None:
+            agreeing.append(False)
     return 2 * sum(agreeing) > len(agreeing) or not agreeing
 
 
@@ -120,7 +123,9 @@ def _settle(item: Item, entries: list[Item], result: Join) -> Item | None:
         return None
     enriched = None
     for far, entry in ranked:
-        if not far.no_id or not merging.differ(enriched or item, entry):
+        if far.no_id and far.no_year and not ranked[0][0].no_year:
+            result.doubts.append(Doubt(entry, [item], "it has no year, and may be"))
+        elif not far.no_id or not merging.differ(enriched or item, entry):
             inexact = far.no_id and (far.years or far.other_spelling)
             if inexact and not merging.share_people(enriched or item, entry):
                 reason = f"the {'year' if far.years else 'title'} differs from"
@@ -136,12 +141,13 @@ def _settle(item: Item, entries: list[Item], result: Join) -> Item | None:
 
 def _distance(item: Item, entry: Item) -> _Distance:
     ids = merging.outside_ids(item) & merging.outside_ids(entry)
-    own, *known = names.spellings([entry.title, item.title, *item.aliases])
+    own, known = (set(names.spellings([it.title, *it.aliases])) for it in (entry, item))
     dated = item.year and entry.year and not entry.authors
     return _Distance(
         not ids and entry.item_id != item.item_id,
+        not entry.year,
         abs((item.year or 0) - (entry.year or 0)) if dated else 0,
-        own not in known,
+        own.isdisjoint(known),
     )
 
 
