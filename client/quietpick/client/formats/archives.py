@@ -33,13 +33,14 @@ _DAMAGED = (
 
 
 class Document(NamedTuple):
-    """A file's text, or a workbook's bytes.
+    """A workbook's bytes, or a file's text in UTF-8: as a `str`, one emoji would quadruple it.
 
     `packed` says that it came in a zip or a folder, of which the first names the `unread` files.
     """
 
     name: str
-    content: str | bytes
+    content: bytes
+    is_workbook: bool
     packed: bool = False
     unread: Sequence[str] = ()
 
@@ -95,7 +96,7 @@ def _document(name: str, data: bytes) -> Document:
     if data.startswith(_OLD_EXCEL):
         raise _other_spreadsheet(name)
     is_workbook = data.startswith(_ZIP) and _is_workbook(data, name)
-    return Document(name, data if is_workbook else decode(data, name))
+    return Document(name, data if is_workbook else decode(data, name).encode(), is_workbook)
 
 
 def _is_workbook(data: bytes, name: str) -> bool:

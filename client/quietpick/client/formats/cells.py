@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from quietpick.client.formats.archives import Document
@@ -22,8 +23,9 @@ Record = dict[str, Any]
 Recogniser = Callable[[tuple[str, ...]], int]
 """Scores a line's labels as a header: 0 if it has no column of titles or ids."""
 
-_JSON_START = re.compile(r'\s*(\{|\[\s*[{\["\]])')
-_XML_START = re.compile(r"\s*<[?!a-zA-Z]")
+_JSON_START = re.compile(rb'\s*(\{|\[\s*[{\["\]])')
+_XML_START = re.compile(rb"\s*<[?!a-zA-Z]")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 _SIMKL_LISTS = {"movies", "shows", "anime"}
 _MAX_KEY = 200
 _MOST_GAPS = 4
@@ -42,14 +44,14 @@ class Table(NamedTuple):
 def tables_of(document: Document, recognised: Recogniser) -> tuple[list[Table], list[str]]:
     """Return a document's tables, and the names of a workbook's other sheets."""
     name, content = document.name, document.content
-    if isinstance(content, bytes):
+    if document.is_workbook:
         from quietpick.client.formats.workbooks import sheets
 
         texts = sheets(name, content, MAX_COLUMNS)
         known = [sheet for sheet, text in texts.items() if _layout(text, recognised)]
         read = known or list(texts)[:1]
-        found = [_from_text(sheet, texts[sheet], recognised)._replace(unit="row") for sheet in read]
-        return found, [sheet for sheet in texts if sheet not in read]
+        found = [_from_text(sheet, texts[sheet].encode(), recognised) for sheet in read]
+        return [it._replace(unit="row") for it in found], [it for it in texts if it not in read]
     if not content or content.isspace():
         raise UserError(f"{name} is empty. Export or save it again.")
     if _JSON_START.match(content):
@@ -59,9 +61,19 @@ def tables_of(document: Document, recognised: Recogniser) -> tuple[list[Table], 
     return [_from_text(name, content, recognised)], []
 
 
-def _from_text(name: str, text: str, recognised: Recogniser) -> Table:
-    layout = _layout(text, recognised) or _unknown_header(name, text)
-    return Table(name, layout.header, _body(tables.read_rows(text, layout, name), layout, name))
+def _stream(content: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8")
+
+
+def _from_text(name: str, content: bytes, recognised: Recogniser) -> Table:
+    top = _stream(content).read(tables.MAX_CELL)
+    layout = _layout(top, recognised) or _unknown_header(name, top)
+
+    def lines() -> Iterator[str]:
+        return islice(_stream(content), layout.skip, None)
+
+    rows = tables.rows_of(lines(), tables.settle_quoting(lines, layout, name), name)
+    return Table(name, layout.header, _body(rows, layout, name))
 
 
 def _layout(text: str, recognised: Recogniser) -> Layout | None:
@@ -118,8 +130,10 @@ def _body(rows: Rows, layout: Layout, name: str) -> Rows:
             yield line, cells
 
 
-def _from_json(name: str, text: str) -> Table:
-    _check_nodes(name, text.count("{") + text.count("["))
+def _from_json(name: str, data: bytes) -> Table:
+    _check_nodes(name, data.count(b"{") + data.count(b"["))
+    # With JSON's own escapes the text is ASCII, which Python holds in one byte a character.
+    text = _NOT_ASCII.sub(lambda found: json.dumps(found[0].decode())[1:-1].encode(), data).decode()
     try:
         content = json.loads(text, object_hook=_flat)
     except (ValueError, RecursionError) as error:
@@ -161,13 +175,13 @@ def _storable(text: str) -> str:
     return (text if text.isascii() else text.encode(errors="replace").decode()).strip()
 
 
-def _from_xml(name: str, text: str) -> Table:
+def _from_xml(name: str, data: bytes) -> Table:
     from defusedxml import ElementTree
 
-    _check_nodes(name, text.count("</") + text.count("/>"))
+    _check_nodes(name, data.count(b"</") + data.count(b"/>"))
     records = []
     try:
-        for _, element in ElementTree.iterparse(io.StringIO(text.lstrip()), forbid_dtd=True):
+        for _, element in ElementTree.iterparse(_stream(data.lstrip()), forbid_dtd=True):
             if element.tag in ("anime", "manga"):
                 records.append({cell.tag: (cell.text or "").strip() for cell in element})
                 element.clear()
