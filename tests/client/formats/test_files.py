@@ -6,7 +6,7 @@ import io
 import openpyxl
 import pytest
 
-from quietpick.client.formats import Choices, Upload, archives, read_files
+from quietpick.client.formats import Choices, Upload, archives, read_files, workbooks
 from tests.client.formats.reading import read, refusal, said, zipped
 
 HEADER = "Date,Name,Year,Letterboxd URI"
@@ -92,8 +92,9 @@ def test_a_title_in_brackets_is_not_json():
         (gzip.compress(b"title\nTide\n")[:-9], "damaged"),
         (zipped({"a.csv": "", "b.csv": ""}), "Name the files"),
         (workbook(Wide=[["title", *range(300)]]), "256 columns"),
+        ("title,rating" + "," * 300, "256 columns"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(content, cause):
     assert cause in str(refusal(content))
@@ -111,3 +112,8 @@ def test_what_cannot_be_read_is_refused_with_its_cause(content, cause):
 def test_the_size_limit_is_on_what_is_unpacked(pack, monkeypatch):
     monkeypatch.setattr(archives, "MAX_BYTES", 2**20)
     assert "over 1 MiB" in str(refusal(pack(b"title,rating\n" + b"Tide,4\n" * 200_000)))
+
+
+def test_the_size_limit_is_on_a_workbooks_cells_too(monkeypatch):
+    monkeypatch.setattr(workbooks, "MAX_BYTES", 2**20)
+    assert "over 1 MiB" in str(refusal(workbook(Films=[["title", "x" * 30_000]] * 40)))

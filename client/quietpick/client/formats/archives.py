@@ -116,7 +116,7 @@ def _check_members(members: list[zipfile.ZipInfo], name: str) -> None:
     if any(member.compress_type > zipfile.ZIP_DEFLATED for member in members):
         raise NotImplementedError
     if sum(member.file_size for member in members) > MAX_BYTES:
-        raise _too_large(name, MAX_BYTES)
+        raise too_large(name, MAX_BYTES)
 
 
 def _bounded(file: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
@@ -124,7 +124,7 @@ def _bounded(file: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
     limit = MAX_BACKUP_BYTES if _BACKUP_START.match(start) else MAX_BYTES
     data = start + file.read(limit)
     if len(data) > limit:
-        raise _too_large(name, limit)
+        raise too_large(name, limit)
     return data
 
 
@@ -151,7 +151,7 @@ def _history_files(names: list[str], holder: str) -> tuple[list[str], list[str]]
     return wanted or tables, sorted(paths.keys() - (wanted or tables))
 
 
-def _too_large(name: str, limit: int) -> UserError:
+def too_large(name: str, limit: int) -> UserError:
     return UserError(
         f"{name} holds over {limit >> 20} MiB, which is more than one person's history. "
         "Check that it is the right file, or split it."

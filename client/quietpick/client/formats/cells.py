@@ -47,7 +47,7 @@ def tables_of(document: Document, recognised: Recogniser) -> tuple[list[Table], 
     if document.is_workbook:
         from quietpick.client.formats.workbooks import sheets
 
-        texts = sheets(name, content, MAX_COLUMNS)
+        texts = sheets(name, content)
         known = [sheet for sheet, text in texts.items() if _layout(text, recognised)]
         read = known or list(texts)[:1]
         found = [_from_text(sheet, texts[sheet].encode(), recognised) for sheet in read]
@@ -68,6 +68,8 @@ def _stream(content: bytes) -> io.TextIOWrapper:
 def _from_text(name: str, content: bytes, recognised: Recogniser) -> Table:
     top = _stream(content).read(tables.MAX_CELL)
     layout = _layout(top, recognised) or _unknown_header(name, top)
+
+    _check_width(name, layout.header)
 
     def lines() -> Iterator[str]:
         return islice(_stream(content), layout.skip, None)
@@ -196,6 +198,11 @@ def _from_xml(name: str, data: bytes) -> Table:
     return _from_records(name, records, {})
 
 
+def _check_width(name: str, header: Sequence[str]) -> None:
+    if len(header) > MAX_COLUMNS:
+        raise UserError(f"{name} has over {MAX_COLUMNS} columns. Keep those that matter.")
+
+
 def _check_nodes(name: str, count: int) -> None:
     if count > MAX_NODES:
         raise UserError(
@@ -206,8 +213,7 @@ def _check_nodes(name: str, count: int) -> None:
 
 def _from_records(name: str, records: list[Record], shared: Record) -> Table:
     keys = list({key: None for record in (*records, shared) for key in record})
-    if len(keys) > MAX_COLUMNS:
-        raise UserError(f"{name} has over {MAX_COLUMNS} fields. Check that it is the right file.")
+    _check_width(name, keys)
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         records.reverse()

@@ -3,8 +3,8 @@
 import re
 
 from quietpick.client.formats import values
-from quietpick.client.formats.quirks import Row
 from quietpick.client.formats.services import PLAIN, Service
+from quietpick.client.formats.services.quirks import Row
 from quietpick.shared.text import identifiers
 from quietpick.shared.titles import spelling
 from quietpick.shared.titles.people import given_name_first

@@ -9,10 +9,10 @@ from quietpick.client.formats import values
 from quietpick.client.formats.cells import Table
 from quietpick.client.formats.columns import Columns, assign, unused
 from quietpick.client.formats.export import Choices, Export
-from quietpick.client.formats.quirks import Row
 from quietpick.client.formats.references import reference_of
 from quietpick.client.formats.scales import with_scale
 from quietpick.client.formats.services import PLAIN, Service
+from quietpick.client.formats.services.quirks import Row
 from quietpick.shared.errors import ChoiceNeeded, UserError
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text.dates import dates_by_line

@@ -9,16 +9,16 @@ from itertools import islice
 
 import openpyxl
 
+from quietpick.client.formats.archives import MAX_BYTES, too_large
 from quietpick.shared.errors import UserError
-from quietpick.shared.text.tables import at_most
 
 _MAX_SHEETS = 50
 _LAST_ROW = 2**20  # the format's own limit
 
 
-def sheets(name: str, data: bytes, max_columns: int) -> dict[str, str]:
+def sheets(name: str, data: bytes) -> dict[str, str]:
     """Return the text of each visible sheet that has any. Of several, each has its own name."""
-    texts = {}
+    texts: dict[str, str] = {}
     try:
         with warnings.catch_warnings(action="ignore"):  # they are about styles and extensions
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
@@ -29,8 +29,9 @@ def sheets(name: str, data: bytes, max_columns: int) -> dict[str, str]:
                     if sheet.sheet_state == "visible":
                         # Some programs write a wrong size, which would cut rows off.
                         sheet.reset_dimensions()
+                        room = MAX_BYTES - sum(map(len, texts.values()))
                         rows = islice(sheet.iter_rows(values_only=True), _LAST_ROW)
-                        texts[sheet.title] = _as_csv(name, rows, max_columns)
+                        texts[sheet.title] = _as_csv(name, rows, room)
     except (UserError, MemoryError):
         raise
     except Exception:  # openpyxl raises whatever its parsers do
@@ -41,15 +42,20 @@ def sheets(name: str, data: bytes, max_columns: int) -> dict[str, str]:
     return {f"{name}/{title}" if len(texts) > 1 else name: text for title, text in texts.items()}
 
 
-def _as_csv(name: str, rows: Iterable[Sequence[object]], max_columns: int) -> str:
-    numbered = ((at, row) for at, row in enumerate(rows) if row.count(None) < len(row))
+def _as_csv(name: str, rows: Iterable[Sequence[object]], room: int) -> str:
+    """A workbook stores a repeated text once, and no empty cell, so its size is checked here."""
     filled = {}
-    for at, row in at_most(numbered, name):
-        if any(cell is not None for cell in row[max_columns:]):
-            raise UserError(f"{name} has over {max_columns} columns. Remove some.")
-        filled[at] = [_text(cell) for cell in row[:max_columns]]
+    for at, row in enumerate(rows):
+        cells = ["" if cell is None else _text(cell) for cell in row]
+        room -= len(cells) + sum(map(len, cells))
+        if room < 0:
+            raise too_large(name, MAX_BYTES)
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            filled[at] = cells
     lines = (filled.get(at, [""]) for at in range(max(filled, default=-1) + 1))
-    if not any(any(cells[1:]) for cells in filled.values()):
+    if not any(len(cells) > 1 for cells in filled.values()):
         # A CSV that the spreadsheet did not divide has each line whole in the first column.
         return "\n".join(cells[0] for cells in lines)
     text = io.StringIO()
@@ -60,4 +66,4 @@ def _as_csv(name: str, rows: Iterable[Sequence[object]], max_columns: int) -> st
 def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return "" if cell is None else " ".join(str(cell).splitlines())
+    return " ".join(str(cell).splitlines())

@@ -109,7 +109,8 @@ def _graded(
         is_confirmed = distance == 0 and (is_dated or agreement.by_author(reference, it.item))
         relation = subtitles.relation(parts[it.own], parts[it.listed]) if _has_parts(it) else None
         if relation and distance <= 1 and (is_confirmed or _is_telling(it, relation, parts)):
-            is_sure = is_confirmed and _suffices(index, reference, it, relation, parts)
+            is_placed = is_confirmed or (distance == 0 and _is_in_full(it, relation, parts))
+            is_sure = is_placed and _suffices(index, reference, it, relation, parts)
             sure |= {it.row} if is_sure else set()
             rivals |= {it.row} if distance == 0 else set()
             ranks[it.row].append((not is_sure, distance, -it.likeness))
@@ -125,14 +126,18 @@ def _shorter(it: _Candidate, parts: dict[str, Parts]) -> Parts:
     return min(parts[it.own], parts[it.listed], key=subtitles.length)
 
 
-def _is_one_word(title: Parts) -> bool:
-    return len(names.words(" ".join(title.texts))) < 2
+def _is_in_full(it: _Candidate, relation: Relation, parts: dict[str, Parts]) -> bool:
+    """Say whether both have the title and the subtitle, which need no year to confirm them."""
+    own, listed = parts[it.own].keys, parts[it.listed].keys
+    is_whole = relation in (Relation.RESTYLED, Relation.RENUMBERED)
+    return is_whole and min(len(own), len(listed)) > 1 and own[-1] == listed[-1]
 
 
 def _is_telling(it: _Candidate, relation: Relation, parts: dict[str, Parts]) -> bool:
     """Say whether a relation is worth offering when neither year nor author confirms it."""
-    is_whole = relation in (Relation.RESTYLED, Relation.RENUMBERED)
-    return is_whole or (relation is not Relation.RELATED and not _is_one_word(_shorter(it, parts)))
+    if relation is Relation.END:
+        return len(names.words(" ".join(_shorter(it, parts).texts))) > 1
+    return relation is not Relation.RELATED
 
 
 def _suffices(
@@ -178,15 +183,16 @@ def _starting(index: Names, key: bytes) -> int:
 
 
 def _is_alike(it: _Candidate, is_confirmed: bool) -> bool:
-    if it.likeness < (_LEAST_LIKENESS if is_confirmed else _ALIKE_OTHERWISE):
+    if it.likeness < _LEAST_LIKENESS:
         return False
     own, listed = it.keys
     numbers = [_DIGITS.findall(key) for key in it.keys]
     if numbers[0] != numbers[1] and (all(numbers) or not is_confirmed):
         return False  # one is the other's sequel
     shortest = min(len(own), len(listed))
-    if shortest >= _LONG_KEY and (own in listed or listed in own):
-        return True
-    if shortest > _SHORT_KEY and it.likeness >= _ALIKE_IN_THE_YEAR:
-        return True
-    return is_confirmed and shortest >= _SHORT_KEY and OSA.distance(own, listed) <= 1
+    is_one_slip = OSA.distance(own, listed) <= 1
+    if not is_confirmed:
+        return shortest > _SHORT_KEY + 1 and (is_one_slip or it.likeness >= _ALIKE_OTHERWISE)
+    is_within = shortest >= _LONG_KEY and (own in listed or listed in own)
+    is_close = is_one_slip or it.likeness >= _ALIKE_IN_THE_YEAR
+    return is_within or (shortest >= _SHORT_KEY and is_close)
