@@ -26,6 +26,9 @@ FILMS = [
     Item("fury2", "Night Fury: Vol. 2", 2013, imdb="13"),
     Item("lyra1", "Lyraxis", 1972, imdb="14"),
     Item("lyra2", "Lyraxis", 2002, imdb="15"),
+    Item("glove", "Dr. Glove or: How I Learned to Knit", 1964, imdb="16"),
+    Item("eraser", "Eraser 2: Marking Day", 1991, imdb="17"),
+    Item("wrath", "Aguila: The Wrath of Cod", 1972, ("Aguila, der Zorn",), imdb="18"),
 ]
 MOSS = ("Ida K. Moss",)
 BOOKS = [
@@ -59,6 +62,8 @@ def outcomes(items, *references, **options):
         ("Rangers: Endless War", 2018, "sure endless"),
         ("Cold Age: The Thaw", 2006, "sure thaw"),
         ("Cold Age 2", 2006, "sure thaw"),
+        ("Dr. Glove", 1964, "sure glove"),
+        ("Eraser 2", 1991, "sure eraser"),
         ("Otto", 2004, "sure otto"),
         ("Helm and Master", 2003, "sure helm"),
         ("la maree", None, "sure tide"),
@@ -75,6 +80,7 @@ def outcomes(items, *references, **options):
         ("The Tide", None, "likely tide"),
         # Other films, with like titles and the same year.
         ("Long Storm", 1990, "likely storm"),
+        ("The Wrath of Cod", 1972, "likely wrath"),
         ("Ned Wood", 1994, "likely wood"),
         ("Tide: Secrets of the Five", 1995, "likely tide"),
         ("Night Fury: Vol. 3", 2013, "none"),

@@ -36,7 +36,8 @@ def is_backup(table: Table) -> bool:
 
 def read_backup(table: Table, choices: Choices) -> Export:
     fields = [_KNOWN.get(label(name), name) for name in table.header]
-    entries, dates, stored = {}, {}, {}
+    entries: dict[int, Entry] = {}
+    dates, stored = {}, {}
     rows = iter(table.rows)
     for line, cells in islice(rows, MAX_ROWS):
         texts = cells if table.unit == "entry" else map(unguard, cells)

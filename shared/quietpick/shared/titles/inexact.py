@@ -23,7 +23,9 @@ _SHORT_KEY = 5
 _LONG_KEY = 12
 """From this many letters, a title is seldom within another of its year by chance."""
 _DISTINCT_WORDS = 4
-_ARTICLE = re.compile("(the|an?|or) ", re.I)
+_FRANCHISE = 3
+"""The titles that start alike in a franchise. Two may be one film's title and its original."""
+_ARTICLE = re.compile("(the|an?|or:?) ", re.I)
 _DIGITS = re.compile(rb"\d+")
 
 
@@ -167,18 +169,22 @@ def _is_short_for(index: Names, short: Parts, long: Parts, relation: Relation) -
     These rules are what was left once films taken out of MovieLens 32M stopped matching the rest.
     """
     key, words = b"".join(short.keys), len(names.words(" ".join(short.texts)))
-    if relation is Relation.NUMBERED_START:
+    if relation is Relation.NUMBERED_START or (relation is Relation.START and short.numbers):
         return words > 1
     if relation is Relation.START:
         is_described = bool(_ARTICLE.match(long.texts[-1]))
         return is_described and len(key) >= _SHORT_KEY and _starting(index, key) == 1
-    is_of_a_series = bool(long.numbers) or _starting(index, long.keys[0]) > 1
-    is_distinct = words >= _DISTINCT_WORDS or (is_of_a_series and len(key) >= _LONG_KEY)
+    is_franchise = _starting(index, long.keys[0]) >= _FRANCHISE
+    is_distinct = (
+        words >= _DISTINCT_WORDS
+        or (len(key) >= _LONG_KEY and (is_franchise or bool(long.numbers)))
+        or (is_franchise and bool(_ARTICLE.match(short.texts[0])))
+    )
     return words > 1 and is_distinct and index.key_text.count(key + b"\0") == 1
 
 
 def _starting(index: Names, key: bytes) -> int:
-    """Count the titles that start so. A franchise has several."""
+    """Count the titles that start so."""
     return index.key_text.count(b"\0" + key) + index.key_text.startswith(key)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from quietpick.shared.titles import names
 
-_DIVIDER = re.compile(r": | [-\u2013\u2014] |[,;] or,? | or: |(?<= [pP]resents) ")
+_DIVIDER = re.compile(r"(?<! or): | [-\u2013\u2014] |[,;] or,? | (?=or: )|(?<= [pP]resents) ")
 _OWNER = re.compile(r"(?!(?:The|An?|My) )[A-Z][\w.]+ [A-Z]\w+['\u2019]s? (?=(?:The|An?) )")
 _SERIES = re.compile(r" ?\(([^()#]{0,200}?),? ?#([\d.]*)[^()]{0,200}\)")
 _LAST_WORDS = re.compile(r" (?:(3-?D)|\(([^()]+)\))$")  # which count as a subtitle
