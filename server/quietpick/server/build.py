@@ -67,6 +67,7 @@ def build(
     """Write a release, protected unless `privacy` is None. This uses up `corpus.shards`."""
     from quietpick.server.assemble import assemble
     from quietpick.server.catalogue.extend import extend
+    from quietpick.server.model import thinning
     from quietpick.server.model.details import with_details
     from quietpick.server.model.fit import fit
 
@@ -82,6 +83,8 @@ def build(
     release = assemble(fitted, listed, about)
     extended = extend(release, details, public_catalogue) if details else None
     release = extended.release if extended else with_details(release)
+    if method.neighbours is None and thinning.is_large(release.model):
+        release = replace(release, model=thinning.thinned(release.model))
     write_release(release, out)
     return Built(release, people, ratings, extended)
 

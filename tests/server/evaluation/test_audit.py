@@ -14,7 +14,7 @@ def test_the_audit_finds_the_leak_and_sees_protection_keep_its_bound():
     assert public[2]["membership"] > 0.9
     assert public[2]["bound"] is None
     assert hidden[2]["membership"] < hidden[2]["bound"]
-    assert hidden[2]["both"] < hidden[2]["control"] + 10
+    assert hidden[2]["added"] < 10
 
 
 def test_an_audit_is_of_protection():

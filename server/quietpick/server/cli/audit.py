@@ -86,7 +86,7 @@ def audit(
     print()
     print_text(
         "Old and New are from one release alone. Control compares with a release that other people "
-        "joined. Added is Both less Old. Membership is 0.5 for chance and 1 for certainty, and "
+        "joined. Added is Both less Control. Membership is 0.5 for chance and 1 for certainty, and "
         "Bound is the most that epsilon allows any test, over that many releases."
     )
     if lost is not None:

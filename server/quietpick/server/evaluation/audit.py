@@ -39,7 +39,7 @@ class Leak:
     """Precisions are the percentage of right guesses, out of ten for each of `cases` people.
 
     `control` compares the old release with one that other people joined instead. `added` is
-    `both` less `old_alone`, give or take `margin`. `membership` is 0.5 for chance and 1 for
+    `both` less `control`, give or take `margin`. `membership` is 0.5 for chance and 1 for
     certainty, give or take `membership_margin`. Under protection no test can pass `bound`.
     """
 
@@ -155,7 +155,7 @@ class _Run:
         joined = batches.ravel()
         old = precision(gather_clues(self.cases, [self.old]), np.arange(len(self.cases)))[joined]
         new_alone, both, control = (precision(clues[k], joined) for k in ("new", "both", "control"))
-        gain = 100 * (both - old)
+        gain = 100 * (both - control)
         return Leak(
             size,
             releases,
@@ -164,7 +164,7 @@ class _Run:
             _percent(new_alone),
             _percent(both),
             _percent(control),
-            added=_percent(both - old),
+            added=_percent(both - control),
             margin=round(1.96 * float(gain.std()) / len(gain) ** 0.5, 1),
             membership=round(membership(clues["both"], clues["control"], joined), 3),
             membership_margin=round(1.96 * (6 * len(joined)) ** -0.5, 3),  # as it is by chance
