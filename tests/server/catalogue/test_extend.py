@@ -236,3 +236,18 @@ def test_a_cut_download_is_refused():
     path = Path(data_sets(), "title.principals.tsv.gz")
     path.write_bytes(path.read_bytes()[:-12])
     assert extending("imdb").refused("title.principals.tsv.gz is damaged")
+
+
+def test_a_private_titles_row_changes_no_byte_of_a_protected_release():
+    table = "item_id,title,year,genres\n2,Heat,1995,heist\n"
+    files = []
+    for rare in ("", "1,Rare,2001,HEIST\n3,Rarer,2003,HEIST\n"):
+        ok(extending(write("t.csv", table + rare), about=About(1, protected=True)))
+        files.append(Path("out.qpk").read_bytes())
+    assert files[0] == files[1]
+    assert items()["2"].genres == ("Crime", "heist")
+
+
+def test_a_spreadsheets_total_is_no_title():
+    assert "totals passed over: 1" in ok(extending(write("t.csv", TABLE + "Total,,,,1001,\n"))).out
+    assert len(items()) == 4

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.server.catalogue.details import Details, read_details
-from quietpick.server.catalogue.joining import Doubt, join
+from quietpick.server.catalogue.joining import Doubt, join, pointing_at
 from quietpick.server.model.details import with_details
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.release.file import Release
@@ -60,10 +60,13 @@ def add_details(
     """Enrich a release's items, and add the rest after them with nothing known of them yet."""
     catalogue, about = release.catalogue, release.about
     private = about.protected and not (details.public or public_catalogue)
-    entries = _in_genres_of(catalogue, details.items)
+    entries = list(details.items)
     if private:
+        # The rules of the join look at the whole table, so they must not see a private title's row.
+        entries = pointing_at(catalogue, entries, release.model.popularity > 0)
         entries = [replace(entry, votes=None, average_rating=None) for entry in entries]
-    joined = join(catalogue, entries)
+    joined = join(catalogue, _in_genres_of(catalogue, entries))
+    unseen = len(details.items) - len(entries)
     enriched, new = joined.enriched, joined.new
     if private:
         # A table that was cut to the rated titles would show, of any other, that someone rated it.
@@ -84,7 +87,7 @@ def add_details(
         joined.doubts,
         joined.nameless,
         private,
-        len(joined.enriched) + len(joined.new) - len(enriched) - len(new),
+        unseen + len(joined.enriched) + len(joined.new) - len(enriched) - len(new),
     )
 
 

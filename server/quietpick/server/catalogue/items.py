@@ -147,6 +147,9 @@ def _read(text: str, name: str, keys: set[str], facts: set[str], example: str) -
                 faults[f"cells of {layout.spelled(columns[role])} left out as unreadable"] += 1
         items.append(_item(cells, details))
         lines.append(line)
+    if items and not items[-1].year and tables.is_total(row):
+        del items[-1], lines[-1]
+        faults["closing rows of totals passed over"] += 1
     return Listing(items, lines, Source.of(name, layout, columns, *_notes(faults)))
 
 

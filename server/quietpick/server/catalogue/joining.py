@@ -11,6 +11,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from quietpick.server.catalogue import merging
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.titles import names
@@ -82,6 +85,22 @@ def join(catalogue: Catalogue, entries: Sequence[Item]) -> Join:
     known = [result.enriched.get(row) or item(row) for row in range(len(catalogue))]
     result.new = _with_ids(merging.without_repeats(result.new, known), catalogue)
     return result
+
+
+def pointing_at(
+    catalogue: Catalogue, entries: Sequence[Item], wanted: NDArray[np.bool_]
+) -> list[Item]:
+    """Return the entries that have the title or an id of one of the `wanted` rows."""
+    matches = Matcher(catalogue).match([_reference(entry) for entry in entries])
+    return [
+        entry
+        for entry, match in zip(entries, matches, strict=True)
+        if any(
+            wanted[row]
+            for row in match.rows
+            if match.grade is not Grade.LIKELY or catalogue.rows.get(entry.item_id) == row
+        )
+    ]
 
 
 def _reference(entry: Item) -> Reference:

@@ -28,6 +28,7 @@ Row = tuple[int, list[str]]
 _FIELD_TYPE = re.compile(r":(token|float)(_seq)?\s*$")  # RecBole writes `user_id:token`
 _QUOTED = re.compile('"(?:[^"]|"")*"')
 _GROUPED = re.compile(r"\d{1,3}([,.\s'\u2019]\d{3})+")
+_TOTALS = ("total", "totals", "sum", "average", "mean")
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
 
 
@@ -197,6 +198,11 @@ def too_many_cells(name: str, line: int) -> UserError:
         f"{name}, line {line} has more cells than the table has columns. "
         "Put quotation marks around any cell that holds the separator, then try again."
     )
+
+
+def is_total(cells: Iterable[str]) -> bool:
+    """Say whether a row opens like the total with which a spreadsheet closes a table."""
+    return label(next(filter(None, cells), "")) in _TOTALS
 
 
 def parse_number(text: str) -> float | None:
