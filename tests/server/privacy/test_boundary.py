@@ -24,7 +24,7 @@ from quietpick.shared.release.model import Scale
 from tests.support import random_rows, table
 
 CROWD = random_rows(0, people=40, items=400, density=0.1, dated=True)
-IDS = [f"i{n:03}" for n in range(400)]
+IDS = [f"i{n * 77 % 400:03}" for n in range(400)]  # not in the corpus's order, as a head is not
 NOW = 1_100_000_000
 STARS = Scale(1, 5)
 BASELINES = Baselines(3.2, np.linspace(-1, 1, len(IDS)), 0.5)

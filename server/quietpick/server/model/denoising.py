@@ -14,7 +14,9 @@ from quietpick.shared.release.model import Floats
 OWN_SHARE = 0.8  # the part of an item's sum with itself that no broad taste explains
 STRONG_PAIR = 3.0  # standard deviations at which a pair is as likely to be real as to be noise
 STRONG_TRUST = 0.8  # how much of a strong pair is kept, since what stands out was also lucky
-_CERTAIN_PAIR = 5.5  # no pair of a head reaches this through noise, but once in ten of the largest
+_STRONG_SLOPE = 3  # how fast those odds rise with each further standard deviation
+_ONE_TASTE = 0.9  # eigenvectors, beyond what of them lies along popularity
+_CERTAIN_PAIR = 5.5  # noise alone takes one pair in fifty million past this
 _EDGE_WIDTH = 3  # noise's largest eigenvalue is seldom so many Tracy-Widom units past the edge
 
 
@@ -48,7 +50,7 @@ def denoise(gram: Gram) -> Denoised:
 
     certain = values > edge * (2 + _EDGE_WIDTH * head ** (-2 / 3))
     tastes = certain.sum() - np.square(squeeze.direction @ vectors[:, certain]).sum()
-    personal = tastes > 0.9 or rest.max() > _CERTAIN_PAIR
+    personal = tastes > _ONE_TASTE or rest.max() > _CERTAIN_PAIR
     matrix = broad + noise * rest * _trust(rest, squeeze.direction)
     squeeze.undo(matrix)
     matrix[np.diag_indices(head)] += own
@@ -66,4 +68,6 @@ def _trust(rest: Floats, counts: Floats) -> Floats:
     np.fill_diagonal(sizes, 0)
     variances = sizes * max(float(np.vdot(rest**2 - 1, sizes) / np.vdot(sizes, sizes)), 0)
     trust = variances / (variances + 1)
-    return np.asarray(trust + (1 - trust) * STRONG_TRUST * expit(3 * (rest - STRONG_PAIR)))
+    return np.asarray(
+        trust + (1 - trust) * STRONG_TRUST * expit(_STRONG_SLOPE * (rest - STRONG_PAIR))
+    )

@@ -180,4 +180,5 @@ def clipping(squares: Floats) -> Floats:
 
 
 def _row_sums(rows: csr_array, values: Floats) -> Floats:
-    return np.asarray(csr_array((values, rows.indices, rows.indptr), rows.shape).sum(1))
+    laid_out = csr_array((values, rows.indices, rows.indptr), rows.shape)
+    return np.asarray(laid_out @ np.ones(rows.shape[1]))

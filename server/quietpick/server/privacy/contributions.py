@@ -30,7 +30,8 @@ MOST_ITEMS = 1000
 """The most items that one person puts forward. The threshold rises slowly with it."""
 _MOST_PAIRED = 300  # pairing more of one person's items adds time and little signal
 _SESSION = 20  # ratings; from 15 to 30 gave about 2% more NDCG@10 than no sessions
-_FULL_VOICE = 5  # ratings from which a person's own mean and spread count in full
+_MOST_RESIDUAL = 2  # spreads, so that one odd rating does not use up a person's length
+_ENOUGH_RATINGS = 5  # ratings from which a person's own mean and spread count in full
 
 
 def people(shard: Shard) -> csr_array:
@@ -71,7 +72,7 @@ def averages(shard: Shard, scale: Scale) -> csr_array:
     means = _each(np.add, shard, values) / lengths
     squares = np.maximum(_each(np.add, shard, values**2) - lengths * means**2, 0)
     spreads = np.sqrt(squares / np.maximum(lengths - 1, 1))
-    weights = np.minimum((lengths - 1) / (_FULL_VOICE - 1), 1)
+    weights = np.minimum((lengths - 1) / (_ENOUGH_RATINGS - 1), 1)
     roots = np.sqrt(np.minimum(lengths / HEAVY_RATER, 1))
     parts = np.column_stack([weights, weights * means, weights * spreads, roots])
     return csr_array(AVERAGES_ROOM * parts)
@@ -89,7 +90,9 @@ def residuals(
     shard = _rated_only(shard)
     weights = np.repeat(1 / (TYPICAL_RESIDUAL * np.sqrt(shard.lengths)), shard.lengths)
     errors = _errors(shard, scale, baselines, 0)
-    return _by_item(shard, np.clip(errors, -2, 2) * weights, columns, width)
+    return _by_item(
+        shard, np.clip(errors, -_MOST_RESIDUAL, _MOST_RESIDUAL) * weights, columns, width
+    )
 
 
 class Strengths(NamedTuple):

@@ -23,6 +23,8 @@ TYPICAL_RESIDUAL = 0.8
 
 _CLEAR = 4  # standard deviations: noise alone goes past that once in 30,000 times
 _FALSE_ITEMS = 10  # how many of a public catalogue's items may look rated through noise alone
+_FALSE_SHARE = 0.05  # and what share of a small one
+_LEAST_SPREAD = 0.1  # so that noise cannot make a residual count for very much
 # What to expect where the noise drowns the sums, on a scale from -1 to 1. These and the next three
 # are round figures from the MovieLens, goodbooks and MovieTweetings corpora.
 _USUAL_MEAN, _USUAL_SPREAD = 0.4, 0.4
@@ -78,14 +80,14 @@ def averages_of(sums: Noisy, people: float, scale: Scale, varied: bool) -> Avera
     half = (scale.high - scale.low) / 2
     return Averages(
         scale.at(0.5) + half * float(np.clip(mean, -1, 1)) if varied else scale.high,
-        half * float(np.clip(spread, 0.1, 1)) if varied else 0.0,
+        half * float(np.clip(spread, _LEAST_SPREAD, 1)) if varied else 0.0,
         max(_HEAVY_TAIL * float(root), 1),
     )
 
 
 def clearly_rated(counts: Noisy) -> Rows:
     """Return the items whose counts stand out of the noise, most rated first."""
-    bar = -counts.sigma * ndtri(min(_FALSE_ITEMS / max(len(counts.values), 1), 0.05))
+    bar = -counts.sigma * ndtri(min(_FALSE_ITEMS / max(len(counts.values), 1), _FALSE_SHARE))
     order = np.argsort(-counts.values, kind="stable")
     return order[: np.count_nonzero(counts.values > bar)]
 

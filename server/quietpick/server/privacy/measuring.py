@@ -5,6 +5,7 @@ its people times mu: twice the people with half the mu have the same signal over
 """
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from quietpick.server.model.method import Method
 from quietpick.server.model.momentum import Momentum, from_noisy, noisy_clock
 from quietpick.server.privacy import estimates
 from quietpick.server.privacy.boundary import Boundary
+from quietpick.server.privacy.estimates import Averages
 from quietpick.server.privacy.measurements import Gram, Measurements
 from quietpick.server.privacy.squeeze import Squeeze
 from quietpick.shared.release.model import Floats, Scale
@@ -48,16 +50,7 @@ def measure(
     share = budget.left - BIAS_SHARE * varied
     if paired:
         share = float(np.clip(COUNT_SIZES[privacy.public_catalogue] / size, *COUNT_SHARES))
-    ids, noisy = boundary.items(share, listed)
-    counts = estimates.expected_counts(noisy) if privacy.public_catalogue else noisy.values
-    raters = np.clip(counts * averages.raters_per_count, 0, people)
-    clear = estimates.clearly_rated(noisy)
-    clear = clear[raters[clear] >= (method.min_raters or 0)]
-    faint = np.setdiff1d(np.arange(len(ids)), clear)
-    faint_raters = {
-        ids[at]: raters[at] for at in faint[raters[faint] >= (method.min_raters or FLOOR)]
-    }
-    ids, counts, raters = [ids[at] for at in clear], counts[clear], np.maximum(raters[clear], 1)
+    ids, counts, raters, faint_raters = _items(boundary, share, listed, method, averages, people)
 
     baselines = Baselines(averages.mean, np.zeros(len(ids)), averages.spread)
     if varied and ids:
@@ -97,6 +90,33 @@ def _scale(boundary: Boundary, share: float) -> Scale:
         return scale
     scale = scale or estimates.standard_range(boundary.tops(share), boundary.bottoms(share))
     return estimates.with_step(scale, boundary.steps(share))
+
+
+class _Items(NamedTuple):
+    """The clearly rated items, most rated first, and a guess at the raters of the others."""
+
+    ids: list[str]
+    counts: Floats
+    raters: Floats
+    faint_raters: dict[str, float]
+
+
+def _items(
+    boundary: Boundary,
+    share: float,
+    listed: Collection[str],
+    method: Method,
+    averages: Averages,
+    people: float,
+) -> _Items:
+    ids, noisy = boundary.items(share, listed)
+    counts = estimates.expected_counts(noisy) if boundary.privacy.public_catalogue else noisy.values
+    raters = np.clip(counts * averages.raters_per_count, 1, max(people, 1))
+    clear = estimates.clearly_rated(noisy)
+    clear = clear[raters[clear] >= (method.min_raters or 0)]
+    faint = np.setdiff1d(np.flatnonzero(raters >= max(method.min_raters or 0, FLOOR)), clear)
+    faint_raters = {ids[at]: float(raters[at]) for at in faint}
+    return _Items([ids[at] for at in clear], counts[clear], raters[clear], faint_raters)
 
 
 def _momentum(boundary: Boundary, ids: list[str], raters: Floats, scale: Scale) -> Momentum | None:
