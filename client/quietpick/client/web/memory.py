@@ -1,12 +1,13 @@
 """What the page keeps between requests. It is in memory alone, so that no address need hold it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from threading import Event, Lock
 from typing import Generic, NamedTuple, TypeVar
 
-from quietpick.client import ChoiceNeeded, Library
+from quietpick.client import ChoiceNeeded, Library, UserError
 from quietpick.client.reading import Reading
 from quietpick.client.results import Guest, ImportReport, Saved
 
@@ -100,3 +101,9 @@ class Memories:
     def of(self, name: str) -> Memory:
         library = Library.open(name=name)
         return self._by_name.setdefault(library.name, Memory(library))
+
+    def prepare(self) -> None:
+        """Get ready for the next request while the user reads. If that fails, it will say why."""
+        for memory in list(self._by_name.values()):
+            with suppress(UserError, OSError):
+                memory.library.prepare()

@@ -60,7 +60,7 @@ def respond(memories: Memories, path: str, posted: bool, form: Form) -> Response
         content = (Path(__file__).with_name("static") / name).read_bytes()
         return Response(content, media_type=_STATIC[name])
     try:
-        visit = Visit(memories.of(library_name), name, form)
+        visit = Visit(memories.of(library_name), name, form, posted)
     except UserError:
         slash = ""
     if not slash or "/" in name:

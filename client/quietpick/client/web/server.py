@@ -37,6 +37,8 @@ class App:
             response = await self._respond(Request(scope, receive))
             response.headers.update(HEADERS)
             await response(scope, receive, send)
+            if response.media_type == "text/html":
+                await asyncio.to_thread(self._memories.prepare)
 
     async def _respond(self, request: Request) -> Response:
         if (path := self._guard.admit(request)) is None:

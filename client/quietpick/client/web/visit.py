@@ -21,8 +21,9 @@ _PATIENCE_SECONDS = 2  # work that takes longer gets a page of progress
 
 
 class Visit:
-    def __init__(self, memory: Memory, name: str, form: Form) -> None:
-        self.memory, self.library, self.name, self.form = memory, memory.library, name, form
+    def __init__(self, memory: Memory, name: str, form: Form, posted: bool) -> None:
+        self.memory, self.name, self.form = memory, name, form
+        self.library = memory.library if posted else memory.library.snapshot()
 
     @cached_property
     def release(self) -> ReleaseFacts | None:

@@ -119,8 +119,7 @@ document.addEventListener("input", ({ target }) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.type === "file" && target.files.length) target.form.requestSubmit();
-  else if (target.type !== "search" && target.form?.hasAttribute("data-live")) refresh(target.form);
+  if (target.type !== "search" && target.form?.hasAttribute("data-live")) refresh(target.form);
 });
 
 document.addEventListener("click", (event) => {
