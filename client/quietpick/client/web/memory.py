@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from quietpick.client import ChoiceNeeded, Library, UserError
 from quietpick.client.reading import Reading
-from quietpick.client.results import Guest, ImportReport, Saved
+from quietpick.client.results import Guest, ImportReport, ReleaseFacts, Saved
 
 T = TypeVar("T")
 
@@ -76,8 +76,14 @@ class Upload:
 
 
 class Friend(NamedTuple):
+    """A guest's history names the items of one `release`, and is no use with another."""
+
     name: str
     guest: Guest
+    release: ReleaseFacts
+
+    def fits(self, release: ReleaseFacts) -> bool:
+        return (self.release.about, self.release.items) == (release.about, release.items)
 
 
 class Memory:

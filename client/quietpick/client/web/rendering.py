@@ -13,11 +13,18 @@ _COLOURS, _SHAPES = 12, 9  # as many as style.css has
 _TITLE_SIZES = (14, 30, 60)  # a title longer than each of these gets smaller type
 
 
+def title_parts(item: Item) -> tuple[str, str]:
+    """Part a title from a closing "(Series, #2)", which is set in smaller type."""
+    name, _, series = item.title.rpartition(" (")
+    return (name, f"({series}") if name and "#" in series else (item.title, "")
+
+
 def cover(item: Item) -> str:
     """Return the classes that draw a cover. A series, or one person's work, shares a colour."""
     colour = crc32((item.series or wording.maker(item) or item.title).encode()) % _COLOURS
     shape = crc32(item.title.encode()[::-1]) % _SHAPES
-    return f"colour{colour} shape{shape} size{sum(len(item.title) > it for it in _TITLE_SIZES)}"
+    size = sum(len(title_parts(item)[0]) > length for length in _TITLE_SIZES)
+    return f"colour{colour} shape{shape} size{size}"
 
 
 def outside_links(item: Item) -> dict[str, str]:
@@ -47,6 +54,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals |= {"wording": wording, "percent": percent}
 _TEMPLATES.filters |= {
     "cover": cover,
+    "title_parts": title_parts,
     "outside_links": outside_links,
     "counted": wording.counted,
     "plain": "{:.4g}".format,

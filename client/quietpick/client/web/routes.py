@@ -15,7 +15,7 @@ from quietpick.shared.errors import ReleaseError
 
 View = Callable[[Visit], Response]
 
-_GET: dict[str, View] = {
+GET: dict[str, View] = {
     "": picks.home,
     "picks": picks.picks,
     "group": picks.group,
@@ -32,7 +32,7 @@ _GET: dict[str, View] = {
     "switch": release.switch,
     "progress": release.progress,
 }
-_POST: dict[str, View] = {
+POST: dict[str, View] = {
     "mark": marks.mark,
     "undo": marks.undo,
     "answer": marks.answer,
@@ -65,7 +65,7 @@ def respond(memories: Memories, path: str, posted: bool, form: Form) -> Response
         slash = ""
     if not slash or "/" in name:
         return PlainTextResponse(REFUSAL, 404)
-    view, other = (_POST.get(name), _GET) if posted else (_GET.get(name), _POST)
+    view, other = (POST.get(name), GET) if posted else (GET.get(name), POST)
     if not view:
         return visit.show("problem", 405 if name in other else 404, text="There is no such page.")
     try:

@@ -13,8 +13,8 @@ let latest = 0; // the number of the request whose answer is wanted
 let shown = location.pathname + location.search;
 let typing, polling, fading;
 
-// `part` is what to replace if the answer is the same page.
-async function load(address, { request, part = "main" } = {}) {
+// `part` is what to replace if the answer is the same page. A failure keeps what was `typed`.
+async function load(address, { request, part = "main", typed = false } = {}) {
   const number = ++latest;
   clearTimeout(polling);
   document.body.classList.add("busy");
@@ -34,7 +34,7 @@ async function load(address, { request, part = "main" } = {}) {
   url.searchParams.delete("note");
   const moved = url.pathname !== location.pathname;
   showNotes(one("#notes", page).children);
-  if (!moved && one(".note.failed") && !one("[data-poll]")) return; // keep what was typed
+  if (typed && !moved && one(".note.failed")) return;
   history[moved && !one("[data-poll]") ? "pushState" : "replaceState"](null, "", url);
   shown = location.pathname + location.search;
   replace(page, !moved && one(part) && one(part, page) ? part : "main", moved);
@@ -108,7 +108,7 @@ document.addEventListener("submit", async (event) => {
   const body = form.enctype === "multipart/form-data" ? data : new URLSearchParams(data);
   const address = submitter?.getAttribute("formaction") || form.getAttribute("action");
   form.ariaBusy = "true";
-  await load(address, { request: { method: "POST", body } });
+  await load(address, { request: { method: "POST", body }, typed: one(".field", form) !== null });
   form.ariaBusy = null;
 });
 

@@ -70,7 +70,8 @@ def _read(visit: Visit, it: Upload) -> Response:
 def _add_friend(visit: Visit, it: Upload) -> str:
     guest = visit.library.read_guest(it.files, **it.reading)
     visit.library.recommend(0, guests=[guest])  # refuses a history that has nothing to go by
-    visit.memory.friends.add(Friend(", ".join(name for name, _ in it.files), guest))
+    names = ", ".join(name for name, _ in it.files)
+    visit.memory.friends.add(Friend(names, guest, visit.library.release))
     visit.memory.uploads.pop(visit.form.whole("upload"))
     return "group"
 

@@ -1,8 +1,10 @@
 """Rating and shelving by hand, the quiz, and undoing either."""
 
+from contextlib import suppress
+
 from starlette.responses import Response
 
-from quietpick.client import UserError, wording
+from quietpick.client import UnknownId, UserError, wording
 from quietpick.client.entries import SHELVES, Kind
 from quietpick.client.errors import TitleError
 from quietpick.client.web.memory import Note
@@ -44,10 +46,13 @@ def undo(visit: Visit) -> Response:
 
 
 def quiz(visit: Visit) -> Response:
-    library = visit.library
+    library, skipped = visit.library, []
+    for key in visit.memory.skipped:
+        with suppress(UnknownId):  # a sync may have taken it away
+            skipped.append(library.item(key).item_id)
     return visit.show(
         "quiz",
-        item=library.next_question(visit.memory.skipped),
+        item=library.next_question(skipped),
         rated=library.status().counts[Kind.RATED],
         goal=_QUIZ_GOAL,
     )

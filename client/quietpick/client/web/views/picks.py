@@ -46,21 +46,22 @@ def picks(visit: Visit) -> Response:
 
 
 def group(visit: Visit) -> Response:
-    friends = visit.memory.friends.all()
+    friends, release = visit.memory.friends.all(), visit.library.release
+    guests = [friend.guest for friend in friends.values() if friend.fits(release)]
 
     def find(options: Options) -> list[cards.Card]:
-        if not friends:
+        if not guests:
             return []
         found = visit.library.recommend(
             _ON_A_PAGE,
             from_watchlist=bool(visit.form.text("watchlist")),
-            guests=[friend.guest for friend in friends.values()],
+            guests=guests,
             me=not visit.form.text("without_me"),
             **options,
         )
         return cards.of_picks(visit, found, "because of")
 
-    return _show(visit, "group", find, friends=friends)
+    return _show(visit, "group", find, friends=friends, guests=guests)
 
 
 def remove_friend(visit: Visit) -> Response:

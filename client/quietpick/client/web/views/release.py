@@ -47,9 +47,6 @@ def install(visit: Visit) -> Response:
 
 
 def _after(visit: Visit, synced: Synced) -> str:
-    if synced.new:  # their histories name the old release's items
-        visit.memory.friends.clear()
-        visit.memory.skipped.clear()
     text = "Installed a release" if synced.new else "Already up to date"
     text += f": {wording.counted(synced.release.items, 'title')}."
     if synced.gained:
