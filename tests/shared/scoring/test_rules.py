@@ -66,10 +66,10 @@ def test_a_series_is_offered_from_the_first_volume_not_had(had, expected):
     assert listed([Item(*book) for book in BOOKS.items()], had) == expected
 
 
-def test_a_filtered_first_volume_gives_way_to_an_omnibus_and_never_to_a_sequel():
+def test_a_filtered_first_volume_gives_way_to_neither_an_omnibus_nor_a_sequel():
     books = [Item(*book) for book in BOOKS.items()]
-    assert listed(books, barred=["1"]) == ["1-3", "alone"]
-    assert listed(books, barred=["1", "1-3"]) == ["alone"]
+    assert listed(books, barred=["1"]) == ["alone"]
+    assert listed([it for it in books if it.item_id != "1"]) == ["1-3", "alone"]
 
 
 def test_two_authors_series_of_one_name_stay_apart():

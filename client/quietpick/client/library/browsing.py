@@ -25,20 +25,25 @@ def overview(installed: Installed, mine: History, first: int, each: int) -> Over
     model, wanted = installed.recommender, picking.wanted(mine)
     pick = model.picker(Person(mine.ratings, mine.rated_at, mine.seen, wanted))
     loved, since = _loved(installed, mine), _new_since(installed)
-    barred = [*mine.hidden, *mine.doubtful]
+    allowed, shown = Filters(exclude=[*mine.hidden, *mine.doubtful]), set[str]()
 
-    def shown(picks: list[Pick]) -> list[Pick]:
-        barred.extend(it.item_id for it in picks)
+    def unshown(n: int, best: Callable[[int], list[Pick]]) -> list[Pick]:
+        """Excluding a title that is shown would only put its omnibus in its place."""
+        picks = [it for it in best(n + len(shown)) if it.item_id not in shown][:n]
+        shown.update(it.item_id for it in picks)
         return picks
 
-    for_you = shown(pick(first, 0, Filters(exclude=barred)))
-    watchlist = pick(each, 0, Filters(only=wanted, exclude=barred)) if wanted else []
-    barred += wanted
-    unseen = Filters(exclude=[*barred, *mine.ratings, *mine.seen])
-    alike = model.similar([loved.item_id], each, filters=unseen) if loved else []
-    alike = shown([it for it in alike if it.because])
-    discoveries = shown(pick(each, _DISCOVERY_NOVELTY, Filters(exclude=barred)))
-    new = pick(each, 0, Filters(years=(since, None), exclude=barred)) if since else []
+    def like_loved(n: int) -> list[Pick]:
+        unseen = Filters(exclude=[*allowed.exclude, *mine.ratings, *mine.seen])
+        picks = model.similar([loved.item_id], n, filters=unseen) if loved else []
+        return [it for it in picks if it.because]
+
+    for_you = unshown(first, lambda n: pick(n, 0, allowed))
+    watchlist = unshown(each, lambda n: pick(n, 0, allowed._replace(only=wanted))) if wanted else []
+    alike = unshown(each, like_loved)
+    discoveries = unshown(each, lambda n: pick(n, _DISCOVERY_NOVELTY, allowed))
+    lately = allowed._replace(years=(since, None))
+    new = unshown(each, lambda n: pick(n, 0, lately)) if since else []
     return Overview(for_you, loved, alike, _DISCOVERY_NOVELTY, discoveries, since, new, watchlist)
 
 

@@ -70,10 +70,10 @@ class Rules:
         while len(rows := best(count)) > start:
             for at, row in enumerate(rows[start:].tolist(), start):
                 offers = self.series.offers(row, had)
-                usable = [it for it in offers if allowed is None or allowed[it]]
-                if usable and taken.isdisjoint(offers):
-                    taken.update(offers)  # an omnibus and its first part are one offer
-                    yield Place(usable[0], at)
+                # An omnibus and its first part are one offer: shown once, and barred together.
+                if offers and taken.isdisjoint(offers) and (allowed is None or allowed[offers[0]]):
+                    taken.update(offers)
+                    yield Place(offers[0], at)
             start, count = len(rows), _SPARE * count
 
     def _spread(self, places: Iterator[Place]) -> Iterator[Place]:
