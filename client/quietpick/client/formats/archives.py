@@ -96,7 +96,9 @@ def _document(name: str, data: bytes) -> Document:
     if data.startswith(_OLD_EXCEL):
         raise _other_spreadsheet(name)
     is_workbook = data.startswith(_ZIP) and _is_workbook(data, name)
-    return Document(name, data if is_workbook else decode(data, name).encode(), is_workbook)
+    # JSON this large is a backup as we wrote it, in UTF-8, and too large to copy twice.
+    is_ready = is_workbook or (len(data) > MAX_BYTES and data.startswith(b"{"))
+    return Document(name, data if is_ready else decode(data, name).encode(), is_workbook)
 
 
 def _is_workbook(data: bytes, name: str) -> bool:

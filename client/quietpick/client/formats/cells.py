@@ -134,10 +134,8 @@ def _body(rows: Rows, layout: Layout, name: str) -> Rows:
 
 def _from_json(name: str, data: bytes) -> Table:
     _check_nodes(name, data.count(b"{") + data.count(b"["))
-    # With JSON's own escapes the text is ASCII, which Python holds in one byte a character.
-    text = _NOT_ASCII.sub(lambda found: json.dumps(found[0].decode())[1:-1].encode(), data).decode()
     try:
-        content = json.loads(text, object_hook=_flat)
+        content = json.loads(_as_ascii(data), object_hook=_flat)
     except (ValueError, RecursionError) as error:
         where = f", line {error.lineno}," if isinstance(error, json.JSONDecodeError) else ""
         raise UserError(
@@ -152,6 +150,11 @@ def _from_json(name: str, data: bytes) -> Table:
     if not isinstance(content, list) or not all(isinstance(row, dict) for row in content):
         raise UserError(f"{name} is not a list of ratings or titles. Export it again.")
     return _from_records(name, content, shared)
+
+
+def _as_ascii(data: bytes) -> str:
+    """Write JSON with its own escapes, which Python holds in one byte a character."""
+    return _NOT_ASCII.sub(lambda found: json.dumps(found[0].decode())[1:-1].encode(), data).decode()
 
 
 def _flat(nested: Record) -> Record:
