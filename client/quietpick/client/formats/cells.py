@@ -25,7 +25,7 @@ Recogniser = Callable[[tuple[str, ...]], int]
 
 _JSON_START = re.compile(rb'\s*(\{|\[\s*[{\["\]])')
 _XML_START = re.compile(rb"\s*<[?!a-zA-Z]")
-_NOT_ASCII = re.compile(rb"[\x80-\xff]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SIMKL_LISTS = {"movies", "shows", "anime"}
 _MAX_KEY = 200
 _MOST_GAPS = 4
@@ -154,7 +154,10 @@ def _from_json(name: str, data: bytes) -> Table:
 
 def _as_ascii(data: bytes) -> str:
     """Write JSON with its own escapes, which Python holds in one byte a character."""
-    return _NOT_ASCII.sub(lambda found: json.dumps(found[0].decode())[1:-1].encode(), data).decode()
+    stream, escaped = _stream(data), bytearray()
+    while piece := stream.read(2**20):
+        escaped += _NOT_ASCII.sub(lambda found: json.dumps(found[0])[1:-1], piece).encode()
+    return escaped.decode()
 
 
 def _flat(nested: Record) -> Record:

@@ -16,13 +16,12 @@ from quietpick.client.formats.services.quirks import Row
 from quietpick.shared.errors import ChoiceNeeded, UserError
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text.dates import dates_by_line
-from quietpick.shared.text.tables import at_most, label
+from quietpick.shared.text.tables import at_most, is_total, label
 from quietpick.shared.titles.spelling import tidy
 
 _SHOWN = 8
 _LISTS = (Kind.SEEN, Kind.WATCHLIST, Kind.HIDDEN)
 _PART_OF_A_LIST = re.compile(r"(shows|seasons|episodes|-\d+)\.\w+$", re.I)
-_SUMMARIES = ("total", "totals", "sum", "average", "mean")
 _YEAR = re.compile(r"(18|19|20)\d\d")
 _GIVEN_UP = re.compile("finish|dnf|abandon|reading")
 
@@ -96,8 +95,7 @@ def _row(cells: list[str], columns: Columns, table: Table, service: Service) -> 
 
 def _is_summary(cells: list[str], row: Row) -> bool:
     """Say whether a table's last row is a spreadsheet's total, and not a film of that name."""
-    first = label(next(filter(None, cells)) if any(cells) else "")
-    return bool(row) and first in _SUMMARIES and not _YEAR.fullmatch(row.get("year", ""))
+    return bool(row) and is_total(cells) and not _YEAR.fullmatch(row.get("year", ""))
 
 
 def _unrated(table: Table, service: Service, columns: Columns, choices: Choices) -> Kind:
