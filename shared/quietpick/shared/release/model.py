@@ -96,7 +96,11 @@ class Scale:
 
 @dataclass(frozen=True)
 class Settings:
-    """The constants of the scoring. docs/model.md has the formulas."""
+    """The constants of the scoring. docs/model.md has the formulas.
+
+    The defaults were tuned on the corpora of docs/accuracy.md, but for `wanted`, half of `seen`:
+    no public corpus has watchlists. `momentum_end` is in Unix seconds, and `momentum_fade` in days.
+    """
 
     mean: float
     spread: float

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from quietpick.shared.release.model import DAY, Floats, Rows, Settings
 from quietpick.shared.scoring.prediction import Predictor
 
-_SHORT_WATCHLIST = 10  # one that is so much longer than the history has its votes scaled down
+_SHORT_WATCHLIST = 10  # one that outgrows the history by more than this has its votes scaled down
 
 
 class Source(StrEnum):
