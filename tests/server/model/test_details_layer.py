@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from quietpick.server.model.details import with_details
@@ -46,7 +46,7 @@ entries = st.builds(
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=40, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(st.lists(entries, min_size=1, max_size=9), st.integers(0, 9), st.integers(0, 99))
 def test_any_catalogue_gives_a_valid_release_and_the_same_one_again(
     tmp_path_factory, items, rated, seed

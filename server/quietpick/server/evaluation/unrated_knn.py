@@ -4,24 +4,25 @@ from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csr_array
 
 from quietpick.server.evaluation.contenders import TOP, Answer
 from quietpick.server.evaluation.people import Case, known_matrix
-from quietpick.server.model.details import blocks
-from quietpick.server.model.details_terms import TEXTS, tf_idf, unit_rows
+from quietpick.server.model.details_terms import TEXTS, entries_of, tf_idf, unit_rows
+from quietpick.server.model.details_weights import blocks
 from quietpick.shared.release.catalogue import Catalogue
 from quietpick.shared.release.model import Rows
 
 NEIGHBOURS = (10, 20, 50, 100, 500)
-_DECADES = ((10, 0),)
 
 
 def content_vectors(catalogue: Catalogue, rows: Rows) -> list[csr_array]:
     """Return the `rows` as unit vectors: of all terms, of all but words, and of equal fields."""
-    fields = {name: matrix[rows] for name, matrix in tf_idf(catalogue, _DECADES).items()}
+    entries = entries_of(catalogue).drop("stem", "first", "last").with_columns(pl.col("year") // 10)
+    fields = {column.name: tf_idf(column)[rows] for column in entries}
     choices = (
         list(fields.values()),
         [matrix for name, matrix in fields.items() if name not in TEXTS],

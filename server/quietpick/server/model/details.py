@@ -1,52 +1,30 @@
 """The details layer: weights that come from the catalogue. docs/unrated.md gives the method.
 
-It reads only a release, so it costs no privacy. The constants below were chosen on
-ml-latest-small, MovieTweetings and goodbooks together, with `benchmarks.unrated`.
+It reads only a release, so it costs no privacy. The constants here and in details_weights.py were
+chosen on ml-latest-small, MovieTweetings and goodbooks together: see `benchmarks.unrated`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import linalg, sparse
 from scipy.sparse import csr_array
 
 from quietpick.server.model.details_fit import guess, worth_of
 from quietpick.server.model.details_terms import terms_of
+from quietpick.server.model.details_weights import Standing, direct, through_head
 from quietpick.shared.release.file import Release
 from quietpick.shared.release.model import Knowledge, Layer, Model, Rows
 
-Singles = NDArray[np.float32]
-
 HEAD = 1000  # the most rated items, on which everything is fitted; 2,000 does no better
-HALF_KNOWN = 10.0  # the raters at which ratings and details count equally
-LEAST_NEED = 0.3  # the share of a direct weight that is left between well-rated items
-REACH = 0.4  # a weight from j to y goes with (raters of y / raters of j) to this power
-UNRATED = 0.3  # the further factor on a weight to an unrated item
-LEAST_FAME = 0.05
-DIRECT_NEIGHBOURS = 30
-DIRECT_PAIRS = 200  # pairs with a term in common that are looked at, for each item
-PENALTY = 2.5  # of the ridge, in units of an item's likeness to itself
-SELF = 2.0  # a head item's pull on those like it, in units of a strongest weight
-INWARD, INWARD_NEIGHBOURS = 0.3, 100
-OUTWARD, OUTWARD_NEIGHBOURS = 0.05, 30
-OUTWARD_REACH = 0.7
-CROWD = 3.0
-TASTE = 0.1
-
-_BLOCK = 2**22  # the cells of a product that are held at once
-
-
-class _Items(NamedTuple):
-    """For each item: its raters, counted or guessed, over the head's usual number; the factor on
-    weights to it; and how much it needs details, which is 1 if it has no weights of its own.
-    """
-
-    fame: Singles
-    reach: Singles
-    need: Singles
+HALF_KNOWN = 10.0  # the raters at which an item needs its details by half
+# These three are in units of a head item's strongest affinity, or its inverse.
+CROWD = 3.0  # what a history of unrated titles adds to the most rated item
+TASTE = 0.2  # a weight of that strength, when it serves to predict a rating
+_STRONGEST_UNSEEN = 0.1  # that unit, where a release has no affinity at all
+BIAS_TRUST = 0.7  # the share of a guessed bias that is kept; all of it costs a little NDCG
+UNRATED_SHARE = 0.015  # of a short history's top ten; each point costs 0.7% of NDCG@10
+_TRIAL_PEOPLE, _TRIAL_RATINGS = 300, 10
 
 
 def with_details(release: Release) -> Release:
@@ -54,52 +32,42 @@ def with_details(release: Release) -> Release:
 
     All that came from ratings is kept as it is, so this can be run again on its own result.
     """
-    model = _without_details(release.model)
-    linked = np.diff(model.affinity.starts) > 0
-    head = np.flatnonzero(linked)
+    release = replace(release, model=_without_details(release.model))
+    model = release.model
+    head = np.flatnonzero(np.diff(model.affinity.starts))
     head = head[np.argsort(-model.popularity[head].astype(int), kind="stable")[:HEAD]]
-    affinity = _matrix(model.affinity, head)[:, head].toarray()
-    strongest = float(affinity.max(1, initial=0).mean()) if affinity.any() else 0.1
+    affinity = _rows_of(model.affinity, head)[:, head].toarray()
+    strongest = (
+        float(affinity.max(1, initial=0).mean()) if (affinity > 0).any() else _STRONGEST_UNSEEN
+    )
     fields = terms_of(release.catalogue)
-    worth = worth_of(fields, head, affinity, strongest) if fields else {}
+    worth = worth_of(fields, head, affinity, strongest)
     if not worth:
-        return replace(release, model=model)
-    fields = {name: fields[name] for name in worth}
+        return release
 
-    counted, rated = model.popularity > 0, ~model.unknown
-    logs = (model.popularity - 0.5) * np.log(2) / 2  # of the raters, in the middle of a level
-    need = np.where(linked, HALF_KNOWN / (HALF_KNOWN + np.exp(logs)), 1)
-    floor = logs[counted].min() if counted.any() else 0
-    logs = np.where(counted, logs, floor + guess(fields, release.catalogue, logs, counted))
-    fame = np.exp(logs - (logs[head].mean() if len(head) else floor))
-    reach = np.where(counted, np.minimum(fame, 1) ** REACH, UNRATED * fame**REACH)
-    items = _Items(*np.array([fame, reach, need], np.float32))
-
-    weights = _direct(_joined(fields, worth), items)
-    if len(head):
-        terms = _joined(fields, {name: it**0.5 for name, it in worth.items()})
-        affinity[np.diag_indices(len(head))] = SELF * strongest
-        weights += _through_head(terms, items, head, affinity)
+    standing = _standing(release, fields, head)
+    weights = direct(fields, worth, standing)
+    weights += through_head(fields, worth, standing, head, affinity, strongest)
+    weights.data[~standing.counted[weights.indices]] *= _restraint(model, weights, standing)
     weights.sort_indices()
-    layer = replace(
-        Layer.rounded(weights.indptr, weights.indices, weights.data),
-        settings={
-            "crowd": CROWD * strongest / 2 ** (int(model.popularity.max()) / 2),
-            "taste": TASTE / strongest,
-        },
-    )
-    placed = (np.diff(layer.starts) > 0) | (np.bincount(layer.columns, minlength=len(need)) > 0)
-    bias = model.settings.rare_bias + guess(
-        fields, release.catalogue, model.bias.astype(float), rated
-    )
+    settings = {
+        "crowd": CROWD * strongest / 2 ** (int(model.popularity.max()) / 2),
+        "taste": TASTE / strongest,
+    }
+    layer = replace(Layer.rounded(weights.indptr, weights.indices, weights.data), settings=settings)
+
+    rated, linked = ~model.unknown, np.diff(layer.starts) > 0
+    linked[layer.columns] = True
     knowledge = np.select(
-        [rated & (need < 0.5), rated, placed],
+        [rated & (standing.need < 0.5), rated, linked],
         [Knowledge.RATINGS, Knowledge.THIN, Knowledge.DETAILS],
         Knowledge.NOTHING,
     )
+    offsets = guess(fields, release.catalogue, model.bias.astype(float), rated)
+    guessed = model.settings.rare_bias + BIAS_TRUST * offsets
     model = replace(
         model,
-        bias=np.where(knowledge == Knowledge.DETAILS, bias, model.bias).astype(np.float32),
+        bias=np.where(knowledge == Knowledge.DETAILS, guessed, model.bias).astype(np.float32),
         knowledge=knowledge.astype(np.uint8),
         layers={**model.layers, "details": layer},
     )
@@ -116,81 +84,46 @@ def _without_details(model: Model) -> Model:
     )
 
 
-def _matrix(layer: Layer, rows: Rows) -> csr_array:
+def _rows_of(layer: Layer, rows: Rows) -> csr_array:
     lengths, columns, whole = layer.take(rows)
-    weights = whole * layer.units[rows].repeat(lengths)
-    return csr_array(
-        (weights, columns, np.append(0, lengths.cumsum())), (len(rows), len(layer.units))
-    )
+    parts = (whole * layer.units[rows].repeat(lengths), columns, np.append(0, lengths.cumsum()))
+    return csr_array(parts, (len(rows), len(layer.units)))
 
 
-def _joined(fields: Mapping[str, csr_array], worth: Mapping[str, float]) -> csr_array:
-    """Return items by terms. The product of two rows is the sum of their cosines times `worth`."""
-    return sparse.hstack([it * worth[name] ** 0.5 for name, it in fields.items()], format="csr")
+def _restraint(model: Model, weights: csr_array, standing: Standing) -> float:
+    """Return the factor on weights to unrated items that holds them to their share of a top ten.
 
-
-def blocks(count: int, width: int) -> Iterator[slice]:
-    step = max(_BLOCK // width, 1)
-    return (slice(first, min(first + step, count)) for first in range(0, count, step))
-
-
-def _direct(terms: csr_array, items: _Items) -> csr_array:
-    """Link each item to those with which it shares a telling term, such as an author."""
-    count = terms.shape[0]
-    holders = np.bincount(terms.indices)
-    telling = np.argsort(-np.bincount(terms.indices, terms.data) / holders, kind="stable")
-    terms = terms[
-        :, telling[np.square(holders[telling]).cumsum() <= DIRECT_PAIRS * max(count, 1000)]
-    ]
-    holding, parts = terms.T.tocsr(), []
-    for block in blocks(count, DIRECT_PAIRS * 4):
-        part = terms[block] @ holding
-        own = np.repeat(np.arange(part.shape[0]), np.diff(part.indptr))
-        rows, columns = own + block.start, part.indices
-        need = np.maximum(items.need[rows], items.need[columns]).clip(LEAST_NEED)
-        weights = part.data * need * items.reach[columns] * (rows != columns)
-        # One sort orders the rows, and each row's weights from the largest down.
-        order = np.argsort(own - weights / (1 + 2 * weights.max(initial=0)), kind="stable")
-        best = order[np.arange(len(order)) - part.indptr[own] < DIRECT_NEIGHBOURS]
-        weights = weights[best] * items.fame[rows[best]].clip(LEAST_FAME) ** -REACH
-        parts.append(csr_array((weights, (own[best], columns[best])), part.shape))
-    return sparse.vstack(parts, format="csr")
-
-
-def _through_head(terms: csr_array, items: _Items, head: Rows, affinity: Singles) -> csr_array:
-    """Give the items that need it the weights of the head items that they resemble.
-
-    A kernel ridge on the terms predicts an item's row and its column of the head's `affinity`.
+    It is found on made-up people, who choose rated items by popularity.
     """
-    count = terms.shape[0]
-    rest = np.setdiff1d(np.flatnonzero(items.need >= 0.1), head)
-    terms = terms[:, np.unique(terms[head].indices)]
-    if not len(rest) or not terms.nnz:
-        return csr_array((count, count), dtype=np.float32)
-    kernel = (terms[head] @ terms[head].T).toarray()
-    kernel[np.diag_indices(len(head))] += PENALTY * kernel.diagonal().mean()
-    factor = linalg.cho_factor(kernel)
-    to_rest = terms[head].T @ linalg.cho_solve(factor, affinity.T)
-    to_head = terms[head].T @ linalg.cho_solve(factor, affinity * items.fame[head] ** OUTWARD_REACH)
-
-    voters = sparse.diags_array(OUTWARD * items.need[rest]) @ terms[rest]
-    targets = sparse.diags_array(INWARD * (items.need * items.reach)[rest]) @ terms[rest]
-    outward = [
-        _largest(voters[block] @ to_head, rest[block], head, OUTWARD_NEIGHBOURS)
-        for block in blocks(len(rest), len(head))
-    ]
-    inward = [
-        _largest((targets @ to_rest[:, block]).T, head[block], rest, INWARD_NEIGHBOURS)
-        for block in blocks(len(head), len(rest))
-    ]
-    weights, rows, columns = map(np.concatenate, zip(*outward, *inward, strict=True))
-    return csr_array((weights, (rows, columns)), (count, count))
+    chances = (standing.fame * standing.counted).astype(float)
+    if standing.counted.all() or not chances.any():
+        return 1.0
+    shape = (_TRIAL_PEOPLE, _TRIAL_RATINGS)
+    histories = np.random.default_rng(0).choice(len(chances), shape, p=chances / chances.sum())
+    ratios = [np.ones(_TRIAL_PEOPLE * 10)]
+    for rows in map(np.unique, histories):
+        scores = (_rows_of(model.affinity, rows) + weights[rows]).sum(0)
+        scores[rows] = 0
+        drawn = np.flatnonzero(scores > 0)
+        rated, unrated = drawn[standing.counted[drawn]], drawn[~standing.counted[drawn]]
+        if len(rated) >= 10:
+            ratios.append(scores[unrated] / np.partition(scores[rated], -10)[-10])
+    places = round(UNRATED_SHARE * _TRIAL_PEOPLE * 10)
+    return float(1 / np.partition(np.concatenate(ratios), -places)[-places])
 
 
-def _largest(block: Singles, rows: Rows, columns: Rows, most: int) -> tuple[Singles, Rows, Rows]:
-    """Return the `most` largest positive weights in each row, with their rows and columns."""
-    block, most = np.ascontiguousarray(block), min(most, len(columns))
-    places = np.argpartition(block, -most)[:, -most:]
-    weights = np.take_along_axis(block, places, 1)
-    kept = weights > 0
-    return weights[kept], rows[kept.nonzero()[0]], columns[places[kept]]
+def _standing(release: Release, fields: Mapping[str, csr_array], head: Rows) -> Standing:
+    """An unrated item is taken to have the floor's raters, times what its details suggest."""
+    model, years = release.model, release.catalogue.years
+    counted = model.popularity > 0
+    logs = (model.popularity - 0.5) * np.log(2) / 2  # of the raters, in the middle of each level
+    need = np.where(np.diff(model.affinity.starts), HALF_KNOWN / (HALF_KNOWN + np.exp(logs)), 1)
+    floor = logs[counted].min() if counted.any() else 0
+    usual = logs[head].mean() if len(head) else floor
+    offsets = guess(fields, release.catalogue, logs, counted)
+    fame = np.exp(np.where(counted, logs, floor + offsets) - usual)
+    dated = years[counted & (years != 0)].astype(float)
+    # The quantile passes over a mistyped year.
+    new = ~counted & (years > np.quantile(dated, 0.999) if len(dated) else False)
+    fame, promise, need = np.array([fame, np.exp(offsets * ~counted), need], np.float32)
+    return Standing(fame, promise, need, counted, new)

@@ -14,7 +14,8 @@ from quietpick.shared.release.model import Floats, Rows
 # On real corpora that ratio runs from 0.2 (directors) to 1 (series).
 _NAME_WORTH = 0.5
 _LEAST_T = 4.0  # standard errors by which any other field must stand above zero
-_TERM_SHRINKAGE = 3.0  # items at the mean that every term is given beside its own
+_TERM_SHRINKAGE = 1.5  # items at the mean that every term is given beside its own
+_MISLEADING = ("title", "stem")  # a hit's namesakes and late sequels are seldom hits
 _GUESS_PENALTY = 20.0  # in items; it only matters when very few are rated
 
 
@@ -25,6 +26,8 @@ def worth_of(
 
     Returns the coefficients of the fields that are worth anything.
     """
+    if not fields:
+        return {}
     apart = ~np.eye(len(head), dtype=bool)
     pairs = max(apart.sum(), 1)
     cosines = np.array([(it[head] @ it[head].T).toarray()[apart] for it in fields.values()])
@@ -52,7 +55,7 @@ def guess(
     offsets = (values - values[known].mean()) * known
     votes, average = catalogue.numbers["votes"], catalogue.numbers["average_rating"]
     regressors = [np.log1p(votes), votes > 0, average, average > 0]
-    for field in fields.values():
+    for field in (it for name, it in fields.items() if name not in _MISLEADING):
         rows, terms = np.repeat(np.arange(count), np.diff(field.indptr)), field.indices
         others = np.bincount(terms, known[rows])[terms] - known[rows]
         sums = np.bincount(terms, offsets[rows])[terms] - offsets[rows]

@@ -13,8 +13,11 @@ TEXTS = ("title", "description")
 """The fields whose terms are their words."""
 
 _LISTS = ("authors", "directors", "writers", "cast", "genres", "keywords", "language")
-_PERIODS = ((1, 0), (3, 0), (3, 1), (6, 0), (6, 3), (12, 0), (12, 4), (12, 8), (24, 0), (24, 12))
-"""Lengths and offsets in years. The nearer two years are, the more periods they share."""
+# Lengths and offsets of runs. The nearer two years or two volumes are, the more runs they share.
+_YEARS = ((1, 0), (3, 0), (3, 1), (6, 0), (6, 3), (12, 0), (12, 4), (12, 8), (24, 0), (24, 12))
+_VOLUMES = ((2, 0), (2, 1), (4, 0), (4, 2))
+# What follows the stem that a sequel shares: a subtitle, a number or "and the".
+_AFTER_STEM = r"(:| - | \(| (and the|part|vol\.?|[0-9]+|[ivx]+)\b).*"
 # Sharing a name counts for less, by this power, the more items bear it: a reader of one book of two
 # will read the other, and a reader of one of sixty will not read them all. Chosen on goodbooks.
 _DILUTION = 0.7
@@ -25,31 +28,68 @@ def terms_of(catalogue: Catalogue) -> dict[str, csr_array]:
 
     The product of two rows is the cosine of those items in that field, less for a common name.
     """
-    fields = {}
-    for name, matrix in tf_idf(catalogue).items():
-        matrix, holders = unit_rows(matrix), np.bincount(matrix.indices)
-        if name in NAMES:
+    entries, fields = entries_of(catalogue), {}
+    volume = pl.col("first").cast(pl.Int32)
+    entries = entries.with_columns(
+        year=pl.concat_list(_runs(pl.col("year"), _YEARS)),
+        stem=pl.col("stem").str.replace(_AFTER_STEM, "").str.strip_prefix("the "),
+        volume=pl.concat_list(pl.concat_str("series", run) for run in _runs(volume, _VOLUMES)),
+        position=pl.when(pl.col("last") > volume).then(0).otherwise(volume.clip(1, 6)),
+    )
+    for column in entries.drop("first", "last"):
+        matrix = unit_rows(tf_idf(column))
+        holders = np.bincount(matrix.indices)
+        if column.name in (*NAMES, "stem"):
             matrix.data *= ((holders / 2) ** (-_DILUTION / 2))[matrix.indices]
-        fields[name] = matrix[:, (holders > 1) & (holders < len(catalogue))]
+        fields[column.name] = matrix[:, (holders > 1) & (holders < len(catalogue))]
     return {name: matrix for name, matrix in fields.items() if matrix.nnz}
 
 
-def tf_idf(
-    catalogue: Catalogue, periods: tuple[tuple[int, int], ...] = _PERIODS
-) -> dict[str, csr_array]:
-    """Return items by terms for each field that has any. A term counts once in an item."""
+def entries_of(catalogue: Catalogue) -> pl.DataFrame:
+    """Return each item's details in lower case: a value or a list of them in each column."""
+    filled = {name for name, column in catalogue.columns.items() if column.filled}
 
     def text(name: str) -> pl.Series:
         return pl.Series(catalogue.columns[name].tolist(), dtype=pl.String).str.to_lowercase()
 
-    filled = {name for name, column in catalogue.columns.items() if column.filled}
-    lists = {name: text(name).str.split(SEPARATOR) for name in filled & set(_LISTS)}
-    for name in filled & set(TEXTS):
-        lists[name] = text(name).str.replace(r"\([^()]*#[^()]*\)", "").str.extract_all(r"\w\w+")
-    lists["series"] = _series(catalogue)
-    lists["year"] = _periods(catalogue, periods)
-    fields = {name: _weighted(lists[name]) for name in sorted(lists)}
-    return {name: matrix for name, matrix in fields.items() if matrix.nnz}
+    titles, names = text("title"), text("series")
+    volumes = [
+        series_of(Item("", title, series=name, series_position=at))
+        if name or "#" in title
+        else None
+        for title, name, at in zip(titles, names, text("series_position"), strict=True)
+    ]
+    titles = titles.str.replace(r" *\([^()]*#[^()]*\)", "")
+    words = titles.str.extract_all(r"\w\w+")
+    columns = {name: text(name).str.split(SEPARATOR) for name in _LISTS if name in filled}
+    if "description" in filled:  # which often opens with the title
+        columns["description"] = (
+            text("description").str.extract_all(r"\w\w+").list.set_difference(words)
+        )
+    columns |= {
+        "title": words,
+        "stem": titles,
+        "year": pl.Series(catalogue.years, dtype=pl.Int32).replace(0, None),
+        "series": pl.Series([it and it.key for it in volumes], dtype=pl.String),
+        "first": pl.Series([it and it.first for it in volumes], dtype=pl.Float64),
+        "last": pl.Series([it and it.last for it in volumes], dtype=pl.Float64),
+    }
+    return pl.DataFrame(columns)
+
+
+def tf_idf(column: pl.Series) -> csr_array:
+    """Return items by terms, for a column of values or lists. A term counts once in an item."""
+    pairs = pl.DataFrame({"term": column}).with_row_index("row")
+    if column.dtype == pl.List:
+        pairs = pairs.explode("term")
+    pairs = pairs.filter(pl.col("term").cast(pl.String) != "")
+    terms = pairs["term"].unique().sort()
+    numbers = pairs["term"].replace_strict(terms, np.arange(len(terms)), return_dtype=pl.Int32)
+    cells = (pairs["row"].cast(pl.Int32).to_numpy(), numbers.cast(pl.Int32).to_numpy())
+    matrix = csr_array((np.ones(len(pairs), np.float32), cells), (len(column), len(terms)))
+    holders = np.bincount(matrix.indices)
+    matrix.data[:] = (1 + np.log((1 + len(column)) / (1 + holders)))[matrix.indices]
+    return matrix
 
 
 def unit_rows(matrix: csr_array) -> csr_array:
@@ -58,34 +98,7 @@ def unit_rows(matrix: csr_array) -> csr_array:
     return csr_array((matrix.data / lengths, matrix.indices, matrix.indptr), matrix.shape)
 
 
-def _series(catalogue: Catalogue) -> pl.Series:
-    titles, names = (catalogue.columns[name].tolist() for name in ("title", "series"))
-    volumes = (
-        series_of(Item("", title, series=name)) if name or "#" in title else None
-        for title, name in zip(titles, names, strict=True)
-    )
-    keys = pl.Series([it.key if it else None for it in volumes], dtype=pl.String)
-    return keys.reshape((-1, 1))
-
-
-def _periods(catalogue: Catalogue, periods: tuple[tuple[int, int], ...]) -> pl.Series:
-    year = pl.col("year").replace(0, None)
-    numbers = [
-        (year + offset) // length * len(periods) + number
-        for number, (length, offset) in enumerate(periods)
+def _runs(numbers: pl.Expr, runs: tuple[tuple[int, int], ...]) -> list[pl.Expr]:
+    return [
+        (numbers + offset) // length * len(runs) + at for at, (length, offset) in enumerate(runs)
     ]
-    years = pl.DataFrame({"year": catalogue.years.astype(np.int32)})
-    return years.select(pl.concat_list(numbers)).to_series()
-
-
-def _weighted(lists: pl.Series) -> csr_array:
-    pairs = pl.DataFrame({"term": lists}).with_row_index("row").explode("term").drop_nulls()
-    if pairs["term"].dtype == pl.String:
-        pairs = pairs.filter(pl.col("term") != "")
-    terms = pairs["term"].unique().sort()
-    numbers = pairs["term"].replace_strict(terms, np.arange(len(terms)), return_dtype=pl.Int32)
-    cells = (pairs["row"].cast(pl.Int32).to_numpy(), numbers.cast(pl.Int32).to_numpy())
-    matrix = csr_array((np.ones(len(pairs), np.float32), cells), (len(lists), len(terms)))
-    holders = np.bincount(matrix.indices)
-    matrix.data[:] = (1 + np.log((1 + len(lists)) / (1 + holders)))[matrix.indices]
-    return matrix
