@@ -1,10 +1,18 @@
 """Fitting momentum: to corpora that drift, to those that do not, and to noisy counts."""
 
+from pathlib import Path
+
 import numpy as np
+import polars as pl
 import pytest
 
 from quietpick.client import Recommender
+from quietpick.server.build import load
+from quietpick.server.corpus.reading import Reading
+from quietpick.server.execution.pool import local_pool
+from quietpick.server.model.baselines import take_census
 from quietpick.server.model.momentum import WEEK, WEEKS, Clock, from_noisy, noisy_clock
+from quietpick.server.model.momentum_fit import fit_momentum
 from quietpick.shared.release.model import DAY
 from tests.support import built, table
 
@@ -64,3 +72,11 @@ def test_noisy_likes_count_only_above_the_noise():
     assert from_noisy(np.array([9.0, -4, 2]), 5, raters, clock) is None
     hit, *others = from_noisy(np.array([200.0, -4, 2]), 5, raters, clock).from_counts()
     assert hit > 2 + others[0] == 2 + others[1]
+
+
+def test_real_ratings_with_their_dates_shuffled_give_no_momentum(movielens):
+    rows = pl.read_csv(movielens / "ratings.csv")
+    rows.with_columns(pl.col("timestamp").shuffle(0)).write_csv("shuffled.csv")
+    with local_pool() as pool:
+        corpus, _ = load(pool, Path("shuffled.csv"), None, Reading())
+        assert fit_momentum(pool, corpus, take_census(pool, corpus).raters) is None

@@ -36,13 +36,15 @@ class _Counts(NamedTuple):
 class _Trial(NamedTuple):
     """The ratings before a cut, and for each of `items` what those people liked next.
 
-    `open_to` is the share of them who had not rated it yet.
+    `open_to` is the share of them who had not rated it yet. `still` is the log of the momentum
+    that the same ratings would give if their dates said nothing.
     """
 
     before: Shard
     items: Rows
     likes: Floats
     open_to: Floats
+    still: Floats
 
 
 def fit_momentum(pool: Pool, corpus: Corpus, raters: NDArray[Any]) -> Momentum | None:
@@ -95,7 +97,10 @@ def _trials(sample: Shard, times: NDArray[Any], like: float, items: int) -> Iter
         closed = np.bincount(before.items, weights[before.owners], items) / (weights.sum() + 1)
         known = np.flatnonzero(np.bincount(before.items, minlength=items) >= _LEAST_RATERS)
         if len(known):
-            yield _Trial(before, known, likes[known].astype(float), 1 - closed[known])
+            timeless = Clock(0.0, 1.0)  # every rating is after this end, and so has no age
+            still = _momentum(_count(before, timeless, like, items), timeless).take(known)
+            open_to = 1 - closed[known]
+            yield _Trial(before, known, likes[known].astype(float), open_to, still.from_counts())
 
 
 def _clock(sample: Shard, share: float) -> Clock:
@@ -133,19 +138,19 @@ class _Fit(NamedTuple):
 
 
 def _strength(trials: list[_Trial], share: float, like: float, items: int) -> _Fit:
-    """Fit P(next like is y) ~ open_to(y) momentum(y)^s raters(y)^p, by Newton's method.
+    """Fit P(next like is y) ~ open_to(y) momentum(y)^s still(y)^t raters(y)^p, by Newton's method.
 
-    The strength is s less its standard error, at most 1. Where nothing drifts, the raters
-    explain all, and it is 0.
+    With `still` beside it, `s` rests on the drift alone. The strength is `s` less its standard
+    error, and at most 1.
     """
     features = []
     for trial in trials:
         clock = _clock(trial.before, share)
         past = _momentum(_count(trial.before, clock, like, items), clock).take(trial.items)
-        features.append(np.column_stack([past.from_counts(), np.log(past.raters)]))
-    powers = np.full(2, 0.5)
+        features.append(np.column_stack([past.from_counts(), trial.still, np.log(past.raters)]))
+    powers = np.array([0.5, 0, 0.5])
     for _ in range(_NEWTON_STEPS):
-        likelihood, slope, curvature = 0.0, np.zeros(2), np.eye(2)
+        likelihood, slope, curvature = 0.0, np.zeros(3), np.eye(3)
         for trial, terms in zip(trials, features, strict=True):
             logs = terms @ powers + np.log(trial.open_to)
             logs -= np.log(np.exp(logs).sum())

@@ -6,7 +6,7 @@ from quietpick.shared.release.model import DAY, TREND_STEPS, Floats, Model
 from quietpick.shared.scoring.votes import Voters
 
 _FADED = 0.02  # momentum that is fainter than this changes no list, and is not worked out
-_EARLY = 20  # it fades so much faster before the corpus's end, when its hits were still to come
+_EARLY = 60  # it fades so much faster before the corpus's end, when its hits were still to come
 _APPETITE = 6.0  # tuned on the future protocol, with the terms of momentum
 _MOST_APPETITE = 8.0
 
