@@ -22,9 +22,9 @@ _NEW_YEARS = 3
 
 def overview(installed: Installed, mine: History, first: int, each: int) -> Overview:
     """No title is in two of the lists. The first is the same as `recommend` gives."""
+    loved, since = _loved(installed, mine), _new_since(installed)
     model, wanted = installed.recommender, picking.wanted(mine)
     pick = model.picker(Person(mine.ratings, mine.rated_at, mine.seen, wanted))
-    loved, since = _loved(installed, mine), _new_since(installed)
     allowed, shown = Filters(exclude=[*mine.hidden, *mine.doubtful]), set[str]()
 
     def unshown(n: int, best: Callable[[int], list[Pick]]) -> list[Pick]:

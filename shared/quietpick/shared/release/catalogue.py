@@ -22,6 +22,7 @@ LIST_COLUMNS = (
 )
 NUMBER_COLUMNS = {"year": "<i2", "runtime": "<u2", "votes": "<u4", "average_rating": "<f4"}
 """Each column's type. Zero means unknown."""
+_MANY_IDS = 2_000  # from about here, looking ids up one by one is the slower way
 _FEW_ITEMS = 20_000  # so many are indexed in about two milliseconds
 _MARKS = 1_000_003  # a prime, so that each byte of a text bears on its mark
 _FIRST_SCAN = 2**18  # bytes, which take about a tenth of a millisecond
@@ -147,7 +148,7 @@ class Catalogue:
 
         With 100,000 items, making all of `rows` would add a tenth to a command's time.
         """
-        if len(self) <= _FEW_ITEMS or "rows" in vars(self):
+        if len(self) <= _FEW_ITEMS or len(item_ids) > _MANY_IDS or "rows" in vars(self):
             return self.rows
         ids = self.columns["item_id"]
         wanted = np.zeros(_MARKS, bool)  # np.isin would import numpy.ma, which takes longer
