@@ -40,12 +40,12 @@ def lingering(people=300):
 def test_the_last_hits_lead_at_the_end_and_not_years_later():
     model = Recommender.open(built(table(lingering())))
 
-    def middle(now):
-        return np.median([int(pick.item_id[1:]) for pick in model.recommend({}, 5, now=now)])
+    def picks(now):
+        return [int(pick.item_id[1:]) for pick in model.recommend({}, 10, now=now)]
 
     assert model.release.model.settings.momentum_end == pytest.approx(END, abs=2 * DAY)
-    assert middle(END) > 45
-    assert middle(END + 1500 * DAY) < 25
+    assert min(picks(END)) >= 40  # the last third to come out
+    assert np.median(picks(END + 1500 * DAY)) < 25
 
 
 def test_one_date_in_the_far_future_does_not_move_the_end():

@@ -58,7 +58,8 @@ class Study:
 
     `variations` ask its release in other ways, and `sizes` give it other numbers of neighbours.
     `protection` has its results as "public data" and, if any item is left, as "protected".
-    `samples` has the picks for a fan of each of a few well-known titles.
+    `samples` has the picks for a fan of each of a few well-known titles. `cut` says that
+    the future protocol was tried.
     """
 
     plan: Plan
@@ -68,6 +69,7 @@ class Study:
     sizes: list[Result] = field(default_factory=list)
     protection: dict[str, Result] = field(default_factory=dict)
     samples: dict[str, list[str]] = field(default_factory=dict)
+    cut: bool = False
 
     def by_protocol(self) -> dict[str, list[Result]]:
         protocols = dict.fromkeys(result.protocol for result in self.results)
@@ -156,10 +158,11 @@ class _Runner:
                 if privacy is plan.privacy:
                     study.protection[name] = replace(own, method=name)
                     continue
-                with suppress(UserError):  # too few people for protection, as the verdict says
+                with suppress(UserError):  # the verdict says that there is no such release
                     study.protection[name] = first(name, rebuilt(method, privacy))
 
     def cut_in_time(self, methods: list[Method]) -> None:
+        self.study.cut = True
         future = Future(self.pool, self.evaluation.corpus, self.plan.people, self.plan.seed)
         if future.cases:
             ours = [future.judge(str(it), partial(self._learn, it)) for it in methods]

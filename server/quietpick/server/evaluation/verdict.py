@@ -24,6 +24,8 @@ def verdict(study: Study) -> list[str]:
     sentences = [_enough(study, first[name], first["popularity"])] if first else []
     if future := tables.get("future"):
         sentences.append(_ahead(future[name], future["trending"], future["popularity"]))
+    elif "latest" in tables and study.cut:
+        sentences.append("Its dates are too few to compare it with a list of what is trending.")
     elif "latest" in tables:
         sentences.append("To compare it with a list of what is trending, add --protocol future.")
     return [*sentences, *unrated_verdict(study.results, name), _protection(study)]
@@ -70,14 +72,15 @@ def _protection(study: Study) -> str:
     public, protected = map(study.protection.get, ("public data", "protected"))
     if not public:
         how = "with protection" if study.plan.privacy else "without protection"
-        return f"These figures are {how}. To see what protection costs, add --report FILE.html."
+        advice = "leave out --protocol" if study.plan.protocols else "add --report FILE.html"
+        able = not study.plan.methods[0].similarity.between_people
+        return f"These figures are {how}." + f" To see what it costs, {advice}." * able
     if not protected:
-        return "With protection, no release can be built from this corpus."
+        return "With protection, this corpus and method give no release."
     verb = "costs" if study.plan.privacy else "would cost"
-    if protected.ndcg >= public.ndcg:
-        return f"Protection {verb} nothing that can be measured here."
+    cost = f"{1 - protected.ndcg / public.ndcg:.0%}" if protected.ndcg < public.ndcg else "nothing"
     return (
-        f"Protection {verb} {1 - protected.ndcg / public.ndcg:.0%} here: NDCG@10 is "
+        f"Protection {verb} {cost} here: NDCG@10 is "
         f"{protected.ndcg:.3f} with it, and {public.ndcg:.3f} as public data."
     )
 
