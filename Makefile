@@ -1,27 +1,43 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
-BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+OLDEST ?= python3.11
+NEWEST ?= python3.15
+VENV ?= .venv
+PINS ?= constraints.txt
+BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench test-oldest test-newest test-minimum
 
-demo: .venv/demo
+demo: $(VENV)/demo
 	$(BIN)/quietpick-server demo --dir .demo
 
-test: .venv/dev
+test: $(VENV)/dev
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
-lint: .venv/dev
+lint: $(VENV)/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: $(VENV)/bench
+
+test-oldest:
+	$(MAKE) test PYTHON=$(OLDEST) VENV=.venv-oldest
+
+# The pins are for the oldest Python, so this takes the latest of each dependency.
+test-newest:
+	$(MAKE) test PYTHON=$(NEWEST) VENV=.venv-newest PINS=
+
+test-minimum: .minimum.txt
+	$(MAKE) test PYTHON=$(OLDEST) VENV=.venv-minimum PINS=$<
+
+.minimum.txt: pyproject.toml
+	sed -En 's/^ +"([a-z0-9.-]+)(\[[a-z]+\])?>=([0-9.]+).*/\1==\3/p' $< > $@
+
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
 # Each of these files marks an extra as installed.
-.venv/demo .venv/dev .venv/bench: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[$(@F)]"
+$(VENV)/demo $(VENV)/dev $(VENV)/bench: pyproject.toml $(PINS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet $(PINS:%=--constraint %) --editable ".[$(@F)]"
 	touch $@
-
-bench: .venv/bench
