@@ -18,10 +18,8 @@ from quietpick.shared.release.model import Knowledge, Layer, Model, Rows
 
 HEAD = 1000  # the most rated items, on which everything is fitted; 2,000 does no better
 HALF_KNOWN = 10.0  # the raters at which an item needs its details by half
-# These three are in units of a head item's strongest affinity, or its inverse.
-CROWD = 3.0  # what a history of unrated titles adds to the most rated item
-TASTE = 0.2  # a weight of that strength, when it serves to predict a rating
-_STRONGEST_UNSEEN = 0.1  # that unit, where a release has no affinity at all
+TASTE = 0.2  # the weight, in a predicted rating, of one as strong as a head item's strongest
+_STRONGEST_UNSEEN = 0.1  # stands for that strongest affinity, where a release has none at all
 BIAS_TRUST = 0.7  # the share of a guessed bias that is kept; all of it costs a little NDCG
 UNRATED_SHARE = 0.015  # of a short history's top ten; each point costs 0.7% of NDCG@10
 _TRIAL_PEOPLE, _TRIAL_RATINGS = 300, 10
@@ -50,10 +48,7 @@ def with_details(release: Release) -> Release:
     weights += through_head(fields, worth, standing, head, affinity, strongest)
     weights.data[~standing.counted[weights.indices]] *= _restraint(model, weights, standing)
     weights.sort_indices()
-    settings = {
-        "crowd": CROWD * strongest / 2 ** (int(model.popularity.max()) / 2),
-        "taste": TASTE / strongest,
-    }
+    settings = {"taste": TASTE / strongest}
     layer = replace(Layer.rounded(weights.indptr, weights.indices, weights.data), settings=settings)
 
     rated, linked = ~model.unknown, np.diff(layer.starts) > 0

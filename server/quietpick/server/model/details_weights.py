@@ -25,7 +25,7 @@ SELF = 8.0  # a head item's pull on those like it, in units of its strongest aff
 # From the head to the rest. These are many, since it is the sum of small ones that ranks well.
 INWARD, INWARD_NEIGHBOURS, INWARD_PROMISE = 0.2, 200, 0.25
 # From the rest to the head. Stronger ones drown the votes of well-rated items.
-OUTWARD, OUTWARD_NEIGHBOURS, OUTWARD_REACH = 0.02, 30, 0.7
+OUTWARD, OUTWARD_IF_RATED, OUTWARD_NEIGHBOURS = 0.1, 0.02, 30
 
 _NEEDLESS = 0.1  # an item that needs its details less than this gets only direct weights
 _BLOCK = 2**22  # the cells of a product that are held at once
@@ -105,11 +105,13 @@ def through_head(
     factor = linalg.cho_factor(kernel + PENALTY * kernel.diagonal().mean() * identity)
     affinity = affinity + SELF * strongest * identity
     from_head = terms[head].T @ linalg.cho_solve(factor, affinity.T)
-    to_head = terms[head].T @ linalg.cho_solve(factor, affinity * items.fame[head] ** OUTWARD_REACH)
+    # An unrated title says little of a person, so its votes lean to what most people like.
+    to_head = terms[head].T @ linalg.cho_solve(factor, affinity * items.fame[head])
 
     reach = INWARD * items.need * items.reach(TO_UNRATED) * items.promise**INWARD_PROMISE
     targets = sparse.diags_array(reach[rest]) @ terms[rest]
-    voters = sparse.diags_array(OUTWARD * items.need[rest]) @ terms[rest]
+    voice = np.where(items.counted, OUTWARD_IF_RATED * items.need, OUTWARD)
+    voters = sparse.diags_array(voice[rest]) @ terms[rest]
     inward = (
         _largest((targets @ from_head[:, block]).T, head[block], rest, INWARD_NEIGHBOURS)
         for block in blocks(len(head), len(rest))
