@@ -63,3 +63,9 @@ def test_a_corpus_without_tastes_is_called_not_enough():
 
 def test_without_dates_the_protocol_is_refused():
     assert server("evaluate", table(random_rows(0)), "--protocol", "future").refused("dates")
+
+
+def test_a_protected_release_of_a_few_famous_titles_is_called_not_enough(movielens):
+    verdict = server("evaluate", movielens, "--protocol", "random", "--json").json["verdict"]
+    assert "is not enough with protection" in verdict
+    assert "--public-catalogue" in verdict

@@ -58,8 +58,8 @@ class Study:
 
     `variations` ask its release in other ways, and `sizes` give it other numbers of neighbours.
     `protection` has its results as "public data" and, if any item is left, as "protected".
-    `samples` has the picks for a fan of each of a few well-known titles. `cut` says that
-    the future protocol was tried.
+    `samples` has the picks for a fan of each of a few well-known titles. `items` counts
+    those in the release, and `cut` says that the future protocol was tried.
     """
 
     plan: Plan
@@ -69,6 +69,7 @@ class Study:
     sizes: list[Result] = field(default_factory=list)
     protection: dict[str, Result] = field(default_factory=dict)
     samples: dict[str, list[str]] = field(default_factory=dict)
+    items: int = 0
     cut: bool = False
 
     def by_protocol(self) -> dict[str, list[Result]]:
@@ -141,7 +142,7 @@ class _Runner:
         def rebuilt(method: Method, privacy: Privacy | None) -> Trial:
             return self.trial(self.evaluation.training(), method, privacy)
 
-        study.samples = _samples(trial)
+        self._show(trial)
         askings = {
             "With the list rules": replace(plan.asking, list_rules=True),
             "At novelty 0.5": replace(plan.asking, novelty=0.5),
@@ -177,12 +178,15 @@ class _Runner:
         unrated = Unrated(self.evaluation, self.plan.seed)
         self.study.results += unrated.results(builders, self.plan.asking)
 
+    def _show(self, trial: Trial) -> None:
+        self.study.samples, self.study.items = _samples(trial), len(trial.model.bias)
+
     def _learn(self, method: Method, past: Corpus) -> Contender:
         if method.similarity.between_people:
             return between_people(self.pool, past, method)
         trial = self.trial(past, method, self.plan.privacy)
         if method == self.plan.methods[0] and not self.evaluation.cases:
-            self.study.samples = _samples(trial)
+            self._show(trial)
         return trial.contender(self.plan.asking)
 
 

@@ -10,6 +10,8 @@ from quietpick.server.evaluation.unrated import unrated_verdict
 
 CLEAR_LEAD = 1.2
 """A smaller lead over the most rated items is one that users would hardly notice."""
+FEW_ITEMS = 300
+"""A keen user has had most of so many famous items, so a release of fewer soon runs out."""
 
 
 def verdict(study: Study) -> list[str]:
@@ -50,6 +52,13 @@ def _enough(study: Study, ours: Result, popular: Result) -> str:
     if not ours.ndcg or not popular.ndcg:
         return f"This corpus is too small to judge {how}: too few hidden likes were found."
     times = f"its picks score {ours.ndcg / popular.ndcg:.2f} times a list of the most rated items"
+    rated = len(study.evaluation.corpus.ids)
+    if study.plan.privacy and 0 < study.items < min(FEW_ITEMS, rated / 2):
+        return (
+            f"This corpus is not enough {how}: {times}, but the release can name only "
+            f"{study.items:,} of its {rated:,} items. If the catalogue does not depend on the "
+            "ratings, add --public-catalogue."
+        )
     if ours.ndcg < CLEAR_LEAD * popular.ndcg:
         return f"This corpus is not enough for personal picks {how}: {times}. It needs more people."
     if not _differ(ours, popular):
@@ -60,9 +69,10 @@ def _enough(study: Study, ours: Result, popular: Result) -> str:
 def _ahead(ours: Result, trending: Result, popular: Result) -> str:
     if not trending.ndcg or not popular.ndcg:
         return "Too few people go on rating after a cut in time to compare with a trending list."
+    place = "ahead" if ours.ndcg > trending.ndcg else "behind"
     doubt = "" if _differ(ours, trending) else " The gap to trending is within the margin of error."
     return (
-        f"At foretelling what people like next, they score {ours.ndcg / trending.ndcg:.2f} times a "
+        f"At foretelling what people like next, they are {place}, at {ours.ndcg / trending.ndcg:.2f} times a "
         f"list of what was liked lately, and {ours.ndcg / popular.ndcg:.2f} times the most rated. "
         f"Two people share {ours.scores.overlap:.0%} of a top ten.{doubt}"
     )
