@@ -72,8 +72,9 @@ def _ahead(ours: Result, trending: Result, popular: Result) -> str:
     place = "ahead" if ours.ndcg > trending.ndcg else "behind"
     doubt = "" if _differ(ours, trending) else " The gap to trending is within the margin of error."
     return (
-        f"At foretelling what people like next, they are {place}, at {ours.ndcg / trending.ndcg:.2f} times a "
-        f"list of what was liked lately, and {ours.ndcg / popular.ndcg:.2f} times the most rated. "
+        f"At foretelling what people like next, they are {place}: they score "
+        f"{ours.ndcg / trending.ndcg:.2f} times a list of what was liked lately, and "
+        f"{ours.ndcg / popular.ndcg:.2f} times the most rated. "
         f"Two people share {ours.scores.overlap:.0%} of a top ten.{doubt}"
     )
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from quietpick.shared.release.model import Floats, Layer, Model, Rows
-from quietpick.shared.scoring.details import crowd_votes
 from quietpick.shared.scoring.votes import Voters
 
 _FAINT = 0.2  # a vote under this share of an item's largest is mostly chance, and is no reason
@@ -27,11 +26,7 @@ class Tally:
         self._votes = [_cast(model.affinity, voters)]
         self.total = self.by_ratings = _add_up(self._votes[0], items)
         if layer := model.layers.get("details"):
-            votes = _cast(layer, voters)
-            votes.sizes[:] += crowd_votes(
-                model, voters.rows, voters.strengths, votes.lengths, votes.targets
-            )
-            self._votes.append(votes)
+            self._votes.append(_cast(layer, voters))
             self.total = self.by_ratings + _add_up(self._votes[1], items)
 
     def any_for(self) -> bool:
