@@ -30,7 +30,7 @@ def with_details(release: Release) -> Release:
 
     All that came from ratings is kept as it is, so this can be run again on its own result.
     """
-    release = replace(release, model=_without_details(release.model))
+    release = replace(release, model=without_details(release.model))
     model = release.model
     head = np.flatnonzero(np.diff(model.affinity.starts))
     head = head[np.argsort(-model.popularity[head].astype(int), kind="stable")[:HEAD]]
@@ -69,7 +69,8 @@ def with_details(release: Release) -> Release:
     return replace(release, model=model)
 
 
-def _without_details(model: Model) -> Model:
+def without_details(model: Model) -> Model:
+    """Return what came from ratings alone."""
     guessed = model.knowledge == Knowledge.DETAILS
     return replace(
         model,

@@ -21,6 +21,7 @@ _AFTER_STEM = r"(:| - | \(| (and the|part|vol\.?|[0-9]+|[ivx]+)\b).*"
 # Sharing a name counts for less, by this power, the more items bear it: a reader of one book of two
 # will read the other, and a reader of one of sixty will not read them all. Chosen on goodbooks.
 _DILUTION = 0.7
+_DILUTED = ("series", "stem", "authors", "directors", "writers")  # not cast: stars draw more
 
 
 def terms_of(catalogue: Catalogue) -> dict[str, csr_array]:
@@ -39,7 +40,7 @@ def terms_of(catalogue: Catalogue) -> dict[str, csr_array]:
     for column in entries.drop("first", "last"):
         matrix = unit_rows(tf_idf(column))
         holders = np.bincount(matrix.indices)
-        if column.name in (*NAMES, "stem"):
+        if column.name in _DILUTED:
             matrix.data *= ((holders / 2) ** (-_DILUTION / 2))[matrix.indices]
         fields[column.name] = matrix[:, (holders > 1) & (holders < len(catalogue))]
     return {name: matrix for name, matrix in fields.items() if matrix.nnz}

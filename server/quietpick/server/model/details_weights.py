@@ -16,7 +16,8 @@ REACH = 0.4  # a weight from j to y goes with (raters of y / raters of j) to thi
 LEAST_FAME = 0.05  # no item votes more strongly than one with this share of the usual raters
 LEAST_NEED = 0.3  # the share of a direct weight that is left between two well-rated items
 TO_UNRATED, FROM_UNRATED = 0.5, 0.5  # factors on a weight to or from an item with no ratings
-TO_NEW = 2.0  # in place of TO_UNRATED, for one too new for anyone in the corpus to have rated
+# Having no ratings says nothing against an item that is newer than the corpus.
+TO_NEW = 4.0
 DIRECT_NEIGHBOURS = 40
 DIRECT_PAIRS = 100  # for each item, so many pairs with a term in common are looked at
 
@@ -48,7 +49,7 @@ class Standing(NamedTuple):
     def reach(self, to_new: float) -> Singles:
         """Return the factor on a weight to each item."""
         factors = np.select([self.counted, self.new], [1, to_new], TO_UNRATED)
-        return np.asarray(np.minimum(factors * self.fame**REACH, 1), np.float32)
+        return np.asarray(factors * np.minimum(self.fame, 1) ** REACH, np.float32)
 
 
 def blocks(count: int, width: int) -> Iterator[slice]:
@@ -68,7 +69,7 @@ def direct(
     terms = terms[:, telling[affordable]]
     holding, reach, parts = terms.T.tocsr(), items.reach(TO_NEW), []
     voice = items.fame.clip(LEAST_FAME) ** -REACH
-    voice[~items.counted] *= FROM_UNRATED
+    voice[~items.counted & ~items.new] *= FROM_UNRATED
     for block in blocks(count, 4 * DIRECT_PAIRS):
         part = terms[block] @ holding
         places = np.repeat(np.arange(part.shape[0]), np.diff(part.indptr))

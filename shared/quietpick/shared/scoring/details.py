@@ -6,7 +6,7 @@ A row of that layer is read as a row of the affinity is, and is in the same unit
 import numpy as np
 
 from quietpick.shared.release.catalogue import Item
-from quietpick.shared.release.model import Floats, Knowledge, Model, Rows
+from quietpick.shared.release.model import Model, Rows
 from quietpick.shared.scoring.series import series_of
 
 _SHARED = {
@@ -16,23 +16,6 @@ _SHARED = {
     "cast": "shares cast",
     "keywords": "shares a subject",
 }
-_RATERS = 2 ** (np.arange(256) / 2)  # at each level of popularity
-_LEAST_SHARE = 0.5  # of a history that must be thinly rated before it leans on the crowd
-
-
-def crowd_votes(
-    model: Model, rows: Rows, strengths: Floats, lengths: Rows, targets: Rows
-) -> Floats | float:
-    """Return what to add to each vote that `rows`, with `lengths` each, cast through the layer.
-
-    A history of titles that hardly anyone has rated says little, so it leans on what most people
-    like. The lean is the same for a history of any length, and goes as well-rated titles come in.
-    """
-    shares = strengths * (model.knowledge[rows] < Knowledge.RATINGS) / max(strengths.sum(), 1e-300)
-    if shares.sum() < _LEAST_SHARE:
-        return 0.0
-    crowd = model.layers["details"].settings.get("crowd", 0) * (shares.sum() - _LEAST_SHARE)
-    return np.asarray((shares * crowd).repeat(lengths) * _RATERS[model.popularity[targets]])
 
 
 def predicted_by_details(model: Model, targets: Rows) -> Rows:
