@@ -9,10 +9,10 @@ if TYPE_CHECKING:
     from quietpick.server.corpus.ratings import Corpus
 
 _KEPT = (
-    (1000, "about half"),
-    (3000, "half to three quarters"),
-    (15_000, "three quarters or more"),
-    (float("inf"), "nine tenths or more"),
+    (350, "under two thirds"),
+    (3500, "half to four fifths"),
+    (15_000, "two thirds to nine tenths"),
+    (float("inf"), "three quarters or more"),
 )
 """The share of NDCG@10 that is left, for people times mu under each bound. See docs/privacy.md."""
 

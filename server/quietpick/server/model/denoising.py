@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
 from quietpick.server.privacy.measurements import Gram
 from quietpick.server.privacy.squeeze import Matrix
@@ -12,7 +12,7 @@ from quietpick.shared.release.model import Floats
 
 # Tuned for NDCG@10 at epsilon 4; docs/privacy.md names the corpora.
 OWN_SHARE = 0.8  # the part of an item's sum with itself that no broad taste explains
-STRONG_PAIR = 3.0  # standard deviations at which a pair is as likely to be real as to be noise
+STRONG_EXCESS = 3  # pairs are strong from where they are this many times as common as in noise
 STRONG_TRUST = 0.8  # how much of a strong pair is kept, since what stands out was also lucky
 _STRONG_SLOPE = 3  # how fast those odds rise with each further standard deviation
 _ONE_TASTE = 0.9  # eigenvectors, beyond what of them lies along popularity
@@ -68,6 +68,14 @@ def _trust(rest: Floats, counts: Floats) -> Floats:
     np.fill_diagonal(sizes, 0)
     variances = sizes * max(float(np.vdot(rest**2 - 1, sizes) / np.vdot(sizes, sizes)), 0)
     trust = variances / (variances + 1)
-    return np.asarray(
-        trust + (1 - trust) * STRONG_TRUST * expit(_STRONG_SLOPE * (rest - STRONG_PAIR))
-    )
+    scores = rest / np.sqrt(variances + 1)
+    strong = expit(_STRONG_SLOPE * (scores - _strong_from(scores)))
+    return np.asarray(trust + (1 - trust) * STRONG_TRUST * strong)
+
+
+def _strong_from(scores: Floats) -> float:
+    """Return the standard score above which most pairs are real."""
+    bars = np.linspace(2, _CERTAIN_PAIR, 15)
+    found = (scores[scores > bars[0], None] > bars).sum(0)
+    common = found > STRONG_EXCESS * scores.size * ndtr(-bars)
+    return float(bars[common].min(initial=_CERTAIN_PAIR))

@@ -29,7 +29,7 @@ BIAS_SHARE = 0.05
 WEEKS_SHARE, RECENT_SHARE = 0.015, 0.05
 LEAST_DATED_SIZE = 1500  # under this, hardly any week has enough people to stand out
 LEAST_SIZES = {True: 130, False: 280}  # under this, pairs are all noise and are not measured
-HEAD_FACTOR, HEAD_POWER = 0.5, 0.8  # the head has at most factor * size ^ power items
+HEAD_POWER = 0.7  # the head has at most size ^ this items
 HEAD_BAR = 0.4  # and the last count in a head of h items is at least this times sigma sqrt(h)
 LARGEST_HEAD = 2500  # bounds the time, which grows as its cube
 
@@ -129,4 +129,4 @@ def _momentum(boundary: Boundary, ids: list[str], raters: Floats, scale: Scale) 
 def _head_size(size: float, counts: Floats, sigma: float) -> int:
     """Each further item adds noise to every row, so it must be rated enough to be worth that."""
     bars = HEAD_BAR * sigma * np.sqrt(np.arange(len(counts)) + 1)
-    return int(min(np.count_nonzero(counts >= bars), HEAD_FACTOR * size**HEAD_POWER))
+    return int(min(np.count_nonzero(counts >= bars), size**HEAD_POWER))

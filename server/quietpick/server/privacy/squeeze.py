@@ -10,8 +10,8 @@ from quietpick.shared.release.model import Floats
 
 Matrix = NDArray[np.floating[Any]]
 
-FACTOR = 0.4
-"""From 0.3 to 0.5 gave 1 to 2% more NDCG@10 than 1, on each of four corpora."""
+FACTOR = 0.3
+"""From 0.25 to 0.5 gave 1 to 2% more NDCG@10 than 1, on each of four corpora."""
 
 
 @dataclass(frozen=True)
