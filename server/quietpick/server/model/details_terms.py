@@ -13,6 +13,8 @@ TEXTS = ("title", "description")
 """The fields whose terms are their words."""
 
 _LISTS = ("authors", "directors", "writers", "cast", "genres", "keywords", "language")
+_WORD = r"\w\w+"
+_DESCRIPTION_LETTERS = 1000  # so many are read, which bounds the memory
 # Lengths and offsets of runs. The nearer two years or two volumes are, the more runs they share.
 _YEARS = ((1, 0), (3, 0), (3, 1), (6, 0), (6, 3), (12, 0), (12, 4), (12, 8), (24, 0), (24, 12))
 _VOLUMES = ((2, 0), (2, 1), (4, 0), (4, 2))
@@ -35,6 +37,7 @@ def terms_of(catalogue: Catalogue) -> dict[str, csr_array]:
         year=pl.concat_list(_runs(pl.col("year"), _YEARS)),
         stem=pl.col("stem").str.replace(_AFTER_STEM, "").str.strip_prefix("the "),
         volume=pl.concat_list(pl.concat_str("series", run) for run in _runs(volume, _VOLUMES)),
+        # An omnibus has position 0, and late volumes are all alike.
         position=pl.when(pl.col("last") > volume).then(0).otherwise(volume.clip(1, 6)),
     )
     for column in entries.drop("first", "last"):
@@ -61,12 +64,11 @@ def entries_of(catalogue: Catalogue) -> pl.DataFrame:
         for title, name, at in zip(titles, names, text("series_position"), strict=True)
     ]
     titles = titles.str.replace(r" *\([^()]*#[^()]*\)", "")
-    words = titles.str.extract_all(r"\w\w+")
+    words = titles.str.extract_all(_WORD)
     columns = {name: text(name).str.split(SEPARATOR) for name in _LISTS if name in filled}
-    if "description" in filled:  # which often opens with the title
-        columns["description"] = (
-            text("description").str.extract_all(r"\w\w+").list.set_difference(words)
-        )
+    if "description" in filled:
+        prose = text("description").str.head(_DESCRIPTION_LETTERS).str.extract_all(_WORD)
+        columns["description"] = prose.list.set_difference(words)  # it often opens with the title
     columns |= {
         "title": words,
         "stem": titles,
