@@ -180,16 +180,32 @@ class Layer:
         lengths = self.starts.take(rows + 1) - first
         total, width = int(lengths.sum()), int(lengths.max(initial=0))
         if 0 < total == width * len(rows):  # rows of one length can be copied whole
-            shape = (len(self.columns) - width + 1, width)
-            columns, weights = (
-                np.ndarray(shape, part.dtype, part, strides=part.strides * 2)[first].ravel()
-                for part in (self.columns, self.weights)
-            )
+            columns = _windows(self.columns, width)[first].ravel()
+            weights = _windows(self.weights, width)[first].ravel()
         else:
             places = np.repeat(first - lengths.cumsum() + lengths, lengths)
             places += np.arange(total)
             columns, weights = self.columns.take(places), self.weights.take(places)
         return lengths, columns.astype(np.intp), weights
+
+    def find(self, rows: Rows, marked: NDArray[np.bool_]) -> tuple[Rows, NDArray[Any], Floats]:
+        """For each entry of `rows` in a `marked` column: its row's place, column and weight."""
+        first, stop = self.starts.take(rows).astype(np.intp), self.starts.take(rows + 1)
+        # Copying windows of one width is quicker than picking out rows of many lengths.
+        width = int((stop - first).max(initial=0))
+        left = np.minimum(first, len(self.columns) - width)
+        found = marked.take(_windows(self.columns, width)[left].ravel()).nonzero()[0]
+        owners = found // max(width, 1)
+        places = found + (left - width * np.arange(len(rows))).take(owners)
+        inside = (places >= first.take(owners)) & (places < stop.take(owners))
+        owners, places = owners[inside], places[inside]
+        weights = self.weights.take(places) * self.units.take(rows).astype(float).take(owners)
+        return owners, self.columns.take(places), weights
+
+
+def _windows(array: NDArray[Any], width: int) -> NDArray[Any]:
+    """Return a view whose row `i` is `array[i:i + width]`, more quickly than numpy's own."""
+    return np.ndarray((len(array) - width + 1, width), array.dtype, array, 0, array.strides * 2)
 
 
 def popularity_of(raters: NDArray[Any]) -> NDArray[np.uint8]:

@@ -86,11 +86,8 @@ class Predictor:
 
     def _neighbours(self, layer: Layer, targets: Rows) -> tuple[Rows, Rows, Floats]:
         """For each rated neighbour of a target: the places of both, and the weight."""
-        lengths, columns, whole = layer.take(targets)
-        found = self._rated.take(columns).nonzero()[0]
-        owners = lengths.cumsum().searchsorted(found, "right")
-        places = self._places.take(columns.take(found))
-        return owners, places, whole[found] * layer.units[targets].astype(float)[owners]
+        owners, columns, weights = layer.find(targets, self._rated)
+        return owners, self._places.take(columns), weights
 
     def _average(self, targets: Rows) -> _Average:
         """Work out b(y) + sum_j s(y,j) (r(j) - b(j)) / (d + sum_j |s(y,j)|), term by term."""
