@@ -1,13 +1,12 @@
-"""Every speed target, with the peers in the same run. Run it on an idle machine.
+"""Builds, commands and calls, with the peers in the same run. Run it on an idle machine.
 
-    python -m benchmarks.speed --large DIR --small DIR --books DIR --titles FILE [--only PARTS]
+    python -m benchmarks.speed --large DIR --small DIR --books DIR [--only PARTS]
 
-LARGE holds about 25 million ratings in MovieLens's layout. SMALL is ml-latest-small, BOOKS is
-goodbooks, and TITLES is the movies.csv of MovieLens 32M.
+LARGE holds about 25 million ratings in MovieLens's layout. SMALL is ml-latest-small, and BOOKS is
+goodbooks.
 """
 
 import argparse
-import csv
 import os
 import sys
 import tempfile
@@ -32,16 +31,16 @@ PLAIN = ["--neighbours", 100, "--min-raters", 1, "--public-data"]
 FLOOR = "import numpy, typer; typer.run(lambda: None)"
 
 
-def row(work: str, ours: object, against: str, ratio: str, target: str) -> None:
-    print(f"| {work} | {ours} | {against} | {ratio} | {target} |", flush=True)
+def row(work: str, ours: object, against: str = "", ratio: str = "") -> None:
+    print(f"| {work} | {ours} | {against} | {ratio} |", flush=True)
 
 
-def times(work: str, ours: Cost, name: str, other: Cost, target: str) -> None:
-    row(work, ours, f"{name}: {other}", f"{ours.seconds / other.seconds:.2f} times", target)
+def times(work: str, ours: Cost, name: str, other: Cost) -> None:
+    row(work, ours, f"{name}: {other}", f"{ours.seconds / other.seconds:.2f} times")
 
 
-def faster(work: str, ours: Cost, name: str, other: Cost, target: str) -> None:
-    row(work, ours, f"{name}: {other}", f"{other.seconds / ours.seconds:.2f} times as fast", target)
+def faster(work: str, ours: Cost, name: str, other: Cost) -> None:
+    row(work, ours, f"{name}: {other}", f"{other.seconds / ours.seconds:.2f} times as fast")
 
 
 def build(corpus: Path, out: Path, *options: object) -> list[object]:
@@ -49,23 +48,27 @@ def build(corpus: Path, out: Path, *options: object) -> list[object]:
 
 
 def builds(given: argparse.Namespace, work: Path) -> None:
-    names, out = ("similaripy", "sparse_dot_topn", "implicit"), work / "x.qpk"
-    commands = {name: [*PEER, name, given.large / "ratings.csv"] for name in names}
-    cosine = build(given.large, out, "--similarity", "cosine", *PLAIN)
-    costs = by_turns({"ours": cosine, **commands}, given.rounds)
-    best = min(names, key=costs.__getitem__)
-    faster(
-        "Large, plain cosine", costs["ours"], best, costs[best], "2.5 times as fast; no more memory"
-    )
-    default = run(*build(given.large, work / "large.qpk"))
-    times("Large, default model", default, best, costs[best], "2 times; 4 GiB")
-    times(
-        "Large, `evaluate`", run(SERVER, "evaluate", given.large), "its build", default, "2 times"
-    )
+    out = work / "x.qpk"
+    ours = {
+        "plain cosine": build(given.large, out, "--similarity", "cosine", *PLAIN),
+        "default model, `--public-data`": build(given.large, work / "large.qpk", "--public-data"),
+        "default model, protected": build(given.large, out),
+    }
+    commands = {name: [*PEER, name, given.large / "ratings.csv"] for name in given.peers}
+    costs = by_turns(ours | commands, given.rounds)
+    best = min(commands, key=costs.__getitem__)
+    for name in ours:
+        faster(f"Large, {name}", costs[name], best, costs[best])
+
+
+def similarities(given: argparse.Namespace, work: Path) -> None:
     for kind in SIMILARITIES.values():
         if not kind.between_people and str(kind) not in ("default", "cosine"):
-            cost = run(*build(given.large, out, "--similarity", kind, *PLAIN))
-            times(f"Large, {kind}", cost, "our cosine", costs["ours"], "3 times")
+            row(
+                f"Large, {kind}",
+                run(*build(given.large, work / "x.qpk", "--similarity", kind, *PLAIN)),
+            )
+    row("Large, `evaluate`", run(SERVER, "evaluate", given.large))
 
 
 def pearson_fit(corpus: Path) -> None:
@@ -82,7 +85,6 @@ def small(given: argparse.Namespace, work: Path) -> None:
         costs["ours"],
         "Surprise",
         costs["peer"],
-        "10 times as fast; a quarter of the memory",
     )
     began = time.perf_counter()
     peers.surprise(str(given.books / "ratings.csv"))
@@ -92,7 +94,6 @@ def small(given: argparse.Namespace, work: Path) -> None:
         f"{ours:.2f} s",
         f"Surprise: {theirs:.2f} s",
         f"{theirs / ours:.0f} times as fast",
-        "",
     )
     commands = {
         "": build(given.small, work / "x.qpk"),
@@ -105,7 +106,6 @@ def small(given: argparse.Namespace, work: Path) -> None:
             costs[name],
             "importing numba and scipy",
             costs["floor"],
-            "3 times",
         )
 
 
@@ -120,75 +120,47 @@ def someone(model: Recommender, size: int, seed: int) -> dict[str, float]:
 def client(given: argparse.Namespace, work: Path) -> None:
     large = work / "large.qpk"
     if not large.exists():
-        run(*build(given.large, large))
+        run(*build(given.large, large, "--public-data"))
     run(SERVER, "publish", large, "--site", work / "site")
     size = max(path.stat().st_size for path in (work / "site/targets").iterdir())
-    row("Large, download", f"{size / 1e6:.1f} MB", "", "", "20 MB")
-    model = Recommender.open(large)
-    title = model.release.catalogue.item(500).title
-    for count in (500, 20_000):
-        os.environ["QUIETPICK_HOME"] = str(work / f"home{count}")
-        lines = (
-            f"{key},{r},{10**9 + n * 9999}\n"
-            for n, (key, r) in enumerate(someone(model, count, 0).items())
-        )
-        (work / "mine.csv").write_text("item_id,rating,date\n" + "".join(lines))
-        run(CLIENT, "sync", work / "site")
-        run(CLIENT, "import", work / "mine.csv")
-        words = {name: [name] for name in ("recommend", "ratings", "status")}
-        words |= {name: [name, title] for name in ("why", "similar", "predict")} | {
-            "rate": ["rate", title, 4]
+    row("Large, `--public-data`, download", f"{size / 1e6:.1f} MB")
+    run(*build(given.books, work / "books.qpk", "--public-data"))
+    everyday = ("ratings", "status", "review", "why", "similar", "predict", "search", "rate")
+    for name, release, count, names in (
+        ("large", large, 500, everyday),
+        ("large", large, 20_000, everyday),
+        ("goodbooks", work / "books.qpk", 500, ()),
+    ):
+        os.environ["QUIETPICK_HOME"] = str(work / f"home-{name}-{count}")
+        commands = _with_history(release, count, work)
+        chosen = {
+            it: [CLIENT, *commands[it]]
+            for it in ("recommend", "recommend --novelty 0.5 --page 2", *names)
         }
-        commands = {name: [CLIENT, *rest] for name, rest in words.items()}
-        costs = by_turns(
-            commands | {"floor": [sys.executable, "-c", FLOOR]}, 15 if count == 500 else 5
-        )
-        for name in commands:
-            target = (
-                "" if count > 500 else "1.3 times; 120 MB" if name == "recommend" else "1.5 times"
-            )
+        costs = by_turns(chosen | {"floor": [sys.executable, "-c", FLOOR]}, 9)
+        for it in chosen:
             times(
-                f"`{name}`, {count:,} ratings",
-                costs[name],
-                "typer and numpy",
-                costs["floor"],
-                target,
+                f"`{it}`, {name}, {count:,} ratings", costs[it], "typer and numpy", costs["floor"]
             )
 
 
-def titles(given: argparse.Namespace, work: Path) -> None:
-    os.environ["QUIETPICK_HOME"] = str(work / "titles")
-    run(
-        *build(
-            given.small / "ratings.csv",
-            work / "titles.qpk",
-            "--items",
-            given.titles,
-            "--public-data",
-        )
+def _with_history(release: Path, count: int, work: Path) -> dict[str, list[object]]:
+    """Fill the library with dated ratings and a tenth as many seen items. Return its commands."""
+    model = Recommender.open(release)
+    history = list(someone(model, count + count // 10, 0).items())
+    lines = (
+        f"{key},{r if n < count else ''},{10**9 + n * 9999}\n" for n, (key, r) in enumerate(history)
     )
-    run(CLIENT, "sync", work / "titles.qpk")
-    catalogue = Recommender.open(work / "titles.qpk").release.catalogue
-    with (work / "ratings.csv").open("w", newline="") as file:
-        items = map(
-            catalogue.item, np.random.default_rng(0).choice(len(catalogue), 5000, replace=False)
-        )
-        rows = (
-            (f"20{n % 25:02}-0{n % 9 + 1}-1{n % 7}", i.title, i.year, "", 4)
-            for n, i in enumerate(items)
-        )
-        csv.writer(file).writerows([("Date", "Name", "Year", "Letterboxd URI", "Rating"), *rows])
-    commands = {
-        "erase": [CLIENT, "forget", "--all"],
-        "status": [CLIENT, "status"],
-        "import": [CLIENT, "import", work / "ratings.csv"],
-        "search": [CLIENT, "search", "blade runner"],
-    }
-    costs = by_turns(commands, 7)
-    for name, target in (("import", "4 times"), ("search", "2 times")):
-        times(
-            f"`{name}`, {len(catalogue):,} titles", costs[name], "`status`", costs["status"], target
-        )
+    (work / "mine.csv").write_text("item_id,rating,date\n" + "".join(lines))
+    run(CLIENT, "sync", release)
+    run(CLIENT, "import", work / "mine.csv", "--scale", "0.5-5")
+    catalogue, had = model.release.catalogue, dict(history)
+    title = next(
+        it.title for it in map(catalogue.item, range(500, len(catalogue))) if it.item_id not in had
+    )
+    bare = ("recommend", "recommend --novelty 0.5 --page 2", "ratings", "status", "review")
+    named = {it: [it, title] for it in ("why", "similar", "predict", "search")}
+    return {it: it.split() for it in bare} | named | {"rate": ["rate", catalogue.item(0).title, 4]}
 
 
 def api(given: argparse.Namespace, work: Path) -> None:
@@ -210,7 +182,6 @@ def api(given: argparse.Namespace, work: Path) -> None:
             own,
             f"implicit: {theirs * 1e3:.2f} ms",
             f"{ours / theirs:.2f} times",
-            "3 times",
         )
         if corpus is given.small:
             theirs = surprise_top_ten(corpus)
@@ -219,7 +190,6 @@ def api(given: argparse.Namespace, work: Path) -> None:
                 own,
                 f"Surprise: {theirs * 1e3:.0f} ms",
                 f"{theirs / ours:.0f} times as fast",
-                "100 times as fast",
             )
 
 
@@ -236,19 +206,22 @@ def surprise_top_ten(corpus: Path) -> float:
     return median_call(top_ten, 5)
 
 
-PARTS = {part.__name__: part for part in (builds, small, client, titles, api)}
+PARTS = {part.__name__: part for part in (builds, similarities, small, client, api)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for option in ("--large", "--small", "--books", "--titles"):
+    for option in ("--large", "--small", "--books"):
         parser.add_argument(option, type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--rounds", type=int, default=1, help="for the large cosine and its peers")
+    parser.add_argument(
+        "--rounds", type=int, default=1, help="for the large builds and their peers"
+    )
+    parser.add_argument("--peers", nargs="+", default=("similaripy", "sparse_dot_topn", "implicit"))
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["QUIETPICK_KEYS"] = str(Path(folder, "keys"))
         run(*build(arguments.small, Path(folder, "x.qpk")))  # compiles the kernels, if need be
-        row("Work", "quietpick", "Beside", "Ratio", "Target")
-        row(*["---"] * 5)
+        row("Work", "quietpick", "Beside", "Ratio")
+        row(*["---"] * 4)
         for part in arguments.only:
             PARTS[part](arguments, Path(folder))
