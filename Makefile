@@ -10,8 +10,9 @@ BIN := $(VENV)/bin
 demo: $(VENV)/demo
 	$(BIN)/quietpick-server demo --dir .demo
 
+# Hundreds of tests start a command, and each would otherwise compile the source anew.
 test: $(VENV)/dev
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check .
