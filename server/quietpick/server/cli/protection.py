@@ -10,8 +10,8 @@ if TYPE_CHECKING:
 
 _KEPT = (
     (350, "under two thirds"),
-    (3500, "half to four fifths"),
-    (15_000, "two thirds to nine tenths"),
+    (3500, "two fifths to five sixths"),
+    (15_000, "three fifths or more"),
     (float("inf"), "three quarters or more"),
 )
 """The share of NDCG@10 that is left, for people times mu under each bound. See docs/privacy.md."""
