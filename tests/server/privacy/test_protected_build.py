@@ -121,7 +121,7 @@ def test_a_few_odd_ratings_show_in_no_scale():
 
 def test_shards_that_hold_nobody_or_no_rating_do_no_harm(monkeypatch):
     monkeypatch.setattr(Pool, "part_bytes", 2**8)
-    rows = [(p, key, r, 10**9 + n) for n, key in enumerate(IDS) for p, r in (("a", 4), ("b", -1))]
+    rows = [(p, key, 4 if p % 2 else -1, 10**9 + p) for p in range(20) for key in IDS]
     release, _ = protected(
         table(rows),
         "--unrated",
