@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from quietpick.client.recommend.recommender import Recommender
     from quietpick.shared.errors import ChoiceNeeded, NoRelease, UserError
     from quietpick.shared.release.catalogue import Item
+    from quietpick.shared.scoring.prediction import Formula
+    from quietpick.shared.scoring.profile import Order
 
 __all__ = [
     "AmbiguousEntry",
@@ -26,11 +28,13 @@ __all__ = [
     "DamagedRelease",
     "Explanation",
     "Filters",
+    "Formula",
     "Item",
     "Library",
     "NoRelease",
     "NothingStored",
     "Options",
+    "Order",
     "Pick",
     "Reason",
     "Recommender",

@@ -68,7 +68,9 @@ def test_a_caller_can_be_asked_about_what_is_gone(later, answer):
 
 def test_replace_spares_other_sources_and_other_lists(later):
     ok(qp("rate", "Glass", 1))
-    table("title,rating\nDust,3\n")
+    assert (
+        "no row counts as gone" in table("title,rating\nDust,3\n", replace=True).files[0].notes[0]
+    )
     ok(qp("import", f"{later}/ratings.csv", "--replace"))
     assert state() == ({"tide": 2, "glass": 1, "dust": 3}, ["harbour"])
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from quietpick.client import Library, UserError
+from quietpick.client import Formula, Library, UserError
 from quietpick.client.reading import Reading
 
 Name = Annotated[str | None, typer.Option("--library", help="The library to use, such as books.")]
@@ -25,11 +25,6 @@ Count = Annotated[int, typer.Option("-n", "--count", min=1, help="How many to li
 
 def in_panel(panel: str, text: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=panel, show_default=False, **more)
-
-
-class Formula(StrEnum):
-    BASELINE = "baseline"
-    PLAIN = "plain"
 
 
 class Shelf(StrEnum):

@@ -1,12 +1,11 @@
 """Commands that ask the release a question."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from quietpick.client import Filters, Library, Pick, UserError, wording
+from quietpick.client import Filters, Formula, Library, Order, Pick, UserError, wording
 from quietpick.client.cli import options, output
 from quietpick.client.cli.options import Count, Csv, Ids, Json, Name, Titles, in_panel
 from quietpick.client.entries import Kind
@@ -45,11 +44,6 @@ Diverse = Annotated[
 Page = Annotated[int, typer.Option(min=1, help="2 shows the next picks, and so on.")]
 
 
-class Order(StrEnum):
-    SCORE = "score"
-    PREDICTED = "predicted"
-
-
 def recommend_command(
     count: Count = 10,
     page: Page = 1,
@@ -80,7 +74,7 @@ def recommend_command(
     novelty: options.Novelty = 0.0,
     diverse: Diverse = False,
     all_time: options.AllTime = False,
-    formula: options.Equation = options.Formula.BASELINE,
+    formula: options.Equation = Formula.BASELINE,
     order: Annotated[
         Order, in_panel("Scoring", "predicted sorts by the rating alone.")
     ] = Order.SCORE,
@@ -211,7 +205,7 @@ def similar_command(
 def predict_command(
     titles: Titles = None,
     ids: Ids = None,
-    formula: options.Equation = options.Formula.BASELINE,
+    formula: options.Equation = Formula.BASELINE,
     as_json: Json = False,
     as_csv: Csv = False,
     name: Name = None,

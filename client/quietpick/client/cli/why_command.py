@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from quietpick.client import Explanation, Library, Term, wording
+from quietpick.client import Explanation, Formula, Library, Term, wording
 from quietpick.client.cli import options, output
 from quietpick.client.cli.options import Csv, Ids, Json, Name, Titles
 from quietpick.shared.terminal.program import say
@@ -21,7 +21,7 @@ def why_command(
     ] = False,
     novelty: options.Novelty = 0.0,
     all_time: options.AllTime = False,
-    formula: options.Equation = options.Formula.BASELINE,
+    formula: options.Equation = Formula.BASELINE,
     as_json: Json = False,
     as_csv: Csv = False,
     name: Name = None,

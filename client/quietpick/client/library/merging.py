@@ -13,6 +13,7 @@ from quietpick.client.library.settling import settle
 from quietpick.client.results import Doubt, FileReport, ImportReport, Undone
 from quietpick.shared.release.model import Scale
 
+_NOT_WHOLE = "This is not a service's whole list of an account, so no row counts as gone."
 _DECIDED = (State.CHOSEN, State.IGNORED)
 
 
@@ -48,6 +49,8 @@ def merge(
         if dry_run:
             store.roll_back()
 
+    if replace and not any(export.complete for export in exports):
+        exports = [it._replace(notes=[*it.notes, _NOT_WHOLE]) for it in exports]
     titles = list(map(session.row, {entry.reference: entry for entry in entries}.values()))
     return ImportReport(
         list(map(_file_report, exports, assumed)),
