@@ -5,7 +5,6 @@
 It writes about 8 GB of temporary files.
 """
 
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -50,15 +49,14 @@ def shapes(large: Path) -> dict[str, pl.LazyFrame]:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["QUIETPICK_KEYS"] = folder
         path, out = Path(folder, "ratings.csv"), Path(folder, "x.qpk")
         for name, ratings in shapes(Path(sys.argv[1])).items():
             ratings.sink_csv(path)
-            print(f"{name}: {run(*build(path, out))}", flush=True)
-            if not name.startswith("ten"):
-                for options in (
-                    ["--public-data"],
-                    ["--public-data", "--similarity", "cosine", "--min-raters", 1],
-                ):
-                    print(" ", *options, run(*build(path, out, *options)), flush=True)
-        print("large, --memory 800M:", run(*build(Path(sys.argv[1]), out, "--memory", "800M")))
+            print(name)
+            if not name.startswith("500,000"):  # no item of so few raters can be named in private
+                print("  protected", run(*build(path, out)), flush=True)
+            print("  --public-data", run(*build(path, out, "--public-data")), flush=True)
+        print("large, --memory 800M")
+        for options in ([], ["--public-data"]):
+            cost = run(*build(Path(sys.argv[1]), out, "--memory", "800M", *options))
+            print(" ", *options or ["protected"], cost, flush=True)

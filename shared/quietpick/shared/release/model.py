@@ -176,17 +176,14 @@ class Layer:
 
     def take(self, rows: Rows) -> tuple[Rows, Rows, NDArray[Any]]:
         """Return the length of each of `rows`, then their columns and whole weights, end to end."""
-        first = self.starts.take(rows).astype(np.intp)
-        lengths = self.starts.take(rows + 1) - first
-        total, width = int(lengths.sum()), int(lengths.max(initial=0))
-        if 0 < total == width * len(rows):  # rows of one length can be copied whole
-            columns = _windows(self.columns, width)[first].ravel()
-            weights = _windows(self.weights, width)[first].ravel()
-        else:
-            places = np.repeat(first - lengths.cumsum() + lengths, lengths)
-            places += np.arange(total)
-            columns, weights = self.columns.take(places), self.weights.take(places)
-        return lengths, columns.astype(np.intp), weights
+        first, stop = self.starts.take(rows), self.starts.take(rows + 1)
+        spans = list(map(slice, first.tolist(), stop.tolist()))
+        # Joining slices of memory copies whole rows, which numpy's indexing does a cell at a time.
+        columns, weights = (
+            np.frombuffer(b"".join(map(part.data.__getitem__, spans)), part.dtype)
+            for part in (self.columns, self.weights)
+        )
+        return (stop - first).astype(np.intp), columns.astype(np.intp), weights
 
     def find(self, rows: Rows, marked: NDArray[np.bool_]) -> tuple[Rows, NDArray[Any], Floats]:
         """For each entry of `rows` in a `marked` column: its row's place, column and weight."""

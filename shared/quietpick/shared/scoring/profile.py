@@ -17,6 +17,7 @@ from quietpick.shared.scoring.prediction import Formula, Predictor
 from quietpick.shared.scoring.votes import NOTHING, Shelf, Source, voters_of
 
 _MARGIN = 4  # candidates first predicted for each pick; the quickest of 2 to 10 on real histories
+_LEAST_CANDIDATES = 200  # predicting fewer saves less than a second try costs
 _TOP = 10  # momentum's base is a share of the mean of so many of a person's best affinities
 _OWN_SHARE = 0.25  # a pick whose affinity is under this share of its base is not a personal one
 _DIARY_TREND = 2.0  # the trend's power for a diary; tuned on the latest protocol of four corpora
@@ -208,7 +209,8 @@ class Profile(Predictor):
         """
         rows = self._drawn[free[self._drawn]]
         appeal = self.appeal(rows)
-        bar = np.partition(appeal, -_MARGIN * n)[-_MARGIN * n] if 0 < _MARGIN * n < len(rows) else 0
+        count = max(_MARGIN * n, _LEAST_CANDIDATES)
+        bar = np.partition(appeal, -count)[-count] if n and count < len(rows) else 0
         chosen = (appeal >= bar).nonzero()[0]
         predicted = self.predict(rows[chosen])
         scores = appeal[chosen] * self.chance(predicted)
