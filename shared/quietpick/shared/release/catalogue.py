@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -115,17 +116,17 @@ class Catalogue:
 
     @classmethod
     def of(cls, items: Sequence[Item]) -> "Catalogue":
+        names = (*TEXT_COLUMNS, *LIST_COLUMNS, *NUMBER_COLUMNS)
+        # Items lie all over memory, so each is visited once, and not once for each column.
+        flat = list(chain.from_iterable(map(attrgetter(*names), items)))
+        cells = {name: flat[at :: len(names)] for at, name in enumerate(names)}
         columns = {}
         for name in TEXT_COLUMNS + LIST_COLUMNS:
-            cells = list(map(attrgetter(name), items))
-            if not any(cells):
-                columns[name] = Column(np.zeros(len(items), np.uint8))
-            else:
-                columns[name] = Column.of(
-                    cells if name in TEXT_COLUMNS else map(SEPARATOR.join, cells)
-                )
+            texts = cells[name] if name in TEXT_COLUMNS else map(SEPARATOR.join, cells[name])
+            blank = Column(np.zeros(len(items), np.uint8))
+            columns[name] = Column.of(texts) if any(cells[name]) else blank
         numbers = {
-            name: np.array([number or 0 for number in map(attrgetter(name), items)], kind)
+            name: np.array([number or 0 for number in cells[name]], kind)
             for name, kind in NUMBER_COLUMNS.items()
         }
         return cls(columns, numbers)
