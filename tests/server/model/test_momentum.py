@@ -80,3 +80,17 @@ def test_real_ratings_with_their_dates_shuffled_give_no_momentum(movielens):
     with local_pool() as pool:
         corpus, _ = load(pool, Path("shuffled.csv"), None, Reading())
         assert fit_momentum(pool, corpus, take_census(pool, corpus).raters) is None
+
+
+def test_the_order_within_a_sitting_shows_which_items_come_late():
+    rows = [
+        (person, item, 3 + (person + place) % 3, START + person * DAY + 60 * place)
+        for person in range(100)
+        for place, item in enumerate(["first", "middle", "last"])
+    ]
+    release = Recommender.open(built(table(rows))).release
+    first, middle, last = (
+        release.model.trend[release.catalogue.rows[key]] for key in ("first", "middle", "last")
+    )
+    assert first < middle == 0 < last
+    assert release.model.settings.sitting_trend > 0

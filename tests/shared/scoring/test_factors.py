@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quietpick.client import Recommender
-from quietpick.shared.release.model import DAY, MOMENTUM_STEPS
+from quietpick.shared.release.model import DAY, MOMENTUM_STEPS, TREND_STEPS
 from tests.shared.scoring.test_profile import names, someone
 from tests.support import made_release
 
@@ -86,3 +86,37 @@ def test_the_quick_top_is_the_start_of_the_full_order_whatever_the_factors(
     scores[profile.had] = 0
     best = np.argsort(-scores, kind="stable")[: min(10, (scores > 0).sum())]
     assert profile.rank(10).rows[: len(best)].tolist() == best.tolist()
+
+
+def late_factor(days, **settings):
+    """Return the log of the factor on an item whose trend is 1, after ratings on these days."""
+    history = "ABCDEFGHIJKLMNOPQRST"[: len(days)]
+    release = made_release(f"Z{history}", {"AZ": 0.5})
+    trend = np.array([TREND_STEPS] + [0] * len(history), np.int8)
+    settings = replace(release.model.settings, diary_trend=2, **settings)
+    model = replace(release.model, settings=settings, columns={"trend": trend})
+    rated_at = {key: day and day * DAY for key, day in zip(history, days, strict=True)}
+    why = Recommender(replace(release, model=model)).explain(
+        dict.fromkeys(history, 5), "Z", rated_at=rated_at
+    )
+    return np.log(why.trend)
+
+
+@pytest.mark.parametrize(
+    ("days", "power"),
+    [
+        ([None] * 20, 0),
+        ([7] * 10, 0),
+        ([7] * 15, 0.5),
+        ([7] * 20, 1),
+        ([1, 2, 3], 2),
+        ([1, 1, 2], 1),
+        (range(1, 21), 3),
+    ],
+)
+def test_late_items_rise_for_a_diary_and_for_a_long_sitting(days, power):
+    assert late_factor(days, sitting_trend=1) == pytest.approx(power)
+
+
+def test_a_sitting_counts_only_where_the_release_says_so():
+    assert late_factor([7] * 20) == 0

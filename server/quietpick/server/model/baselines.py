@@ -17,8 +17,8 @@ _ROUNDS = 5  # after which the biases hardly move
 _FEW_ITEMS = 50  # fewer than this say little about a line through their biases
 _SHRINKAGE = Settings.bias_shrinkage
 # The trend's constants were tuned for NDCG@10 under `evaluate --protocol latest`.
-_LATENESS_SHRINKAGE = 10
-_LATENESS_WEIGHT, _POPULARITY_WEIGHT, _BIAS_WEIGHT = 2.5, 0.1, 0.3
+_LATENESS_SHRINKAGE = 25
+_LATENESS_WEIGHT, _POPULARITY_WEIGHT = 2.5, 0.1
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _residuals(
     return residuals, sums, squares
 
 
-def fit_trend(pool: Pool, corpus: Corpus, raters: Floats, fit: Baselines) -> Floats:
+def fit_trend(pool: Pool, corpus: Corpus, raters: Floats) -> Floats:
     """Return the log of the factor by which a dated history favours each item.
 
     Most of it is how late in people's histories the item comes, from -0.5 to 0.5.
@@ -123,7 +123,6 @@ def fit_trend(pool: Pool, corpus: Corpus, raters: Floats, fit: Baselines) -> Flo
     return np.asarray(
         _LATENESS_WEIGHT * (sums / (raters + _LATENESS_SHRINKAGE))
         + _POPULARITY_WEIGHT * np.log(raters / USUAL_RATERS)
-        + _BIAS_WEIGHT * fit.bias / (fit.spread or 1)
     )
 
 
@@ -132,6 +131,6 @@ def _lateness(shard: Shard, items: int) -> Floats:
         return np.zeros(items)
     dated = slice(None) if shard.times.all() else shard.times > 0
     owners = shard.owners[dated]
-    ranks = ranks_within(owners, shard.times[dated] // 86400)
+    ranks = ranks_within(owners, shard.times[dated])
     shares = (ranks - 0.5) / np.bincount(owners)[owners] - 0.5
     return np.bincount(shard.items[dated], shares, items).astype(float)

@@ -60,7 +60,7 @@ def _fit_public(pool: Pool, corpus: Corpus, method: Method) -> Fit:
     items = np.flatnonzero(known)[np.argsort(-census.raters[known], kind="stable")]
     raters = np.maximum(census.raters, 1.0)
     baselines = fit_baselines(pool, corpus, census, known)
-    trend = fit_trend(pool, corpus, raters, baselines)[items] if similarity.uses_dates else 0.0
+    trend = fit_trend(pool, corpus, raters)[items] if similarity.uses_dates else 0.0
     momentum = fit_momentum(pool, corpus, census.raters) if similarity.uses_dates else None
 
     layers = Layers.empty(0)

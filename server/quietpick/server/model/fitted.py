@@ -20,6 +20,7 @@ RARE_RATERS = 2.0
 """The raters of a typical item under the floor."""
 USUAL_RATERS = 100
 """The raters at which a factor for popularity is 1. It sets only the scores' unit."""
+_SITTING_TREND = 1.3  # tuned on the latest protocol of four corpora
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Baselines:
         usual = np.average(popularity_of(raters), weights=raters) if len(raters) else 0
         numbers = (self.mean, self.spread, self.expected(RARE_RATERS), round(usual, 1))
         mean, spread, rare_bias, usual = (float(f"{number:.7g}") for number in numbers)
-        return Settings(mean, spread, rare_bias, usual)
+        return Settings(mean, spread, rare_bias, usual, sitting_trend=_SITTING_TREND)
 
 
 class Layers(NamedTuple):

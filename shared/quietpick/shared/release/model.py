@@ -118,6 +118,8 @@ class Settings:
     momentum_end: float = 0.0
     momentum_fade: float = 0.0
     momentum_base: float = 0.08
+    diary_trend: float = 2.5
+    sitting_trend: float = 0.0  # a trend that counts whole days says nothing of a sitting
 
     @property
     def varies(self) -> bool:

@@ -20,7 +20,6 @@ _MARGIN = 4  # candidates first predicted for each pick; the quickest of 2 to 10
 _LEAST_CANDIDATES = 200  # predicting fewer saves less than a second try costs
 _TOP = 10  # momentum's base is a share of the mean of so many of a person's best affinities
 _OWN_SHARE = 0.25  # a pick whose affinity is under this share of its base is not a personal one
-_DIARY_TREND = 2.0  # the trend's power for a diary; tuned on the latest protocol of four corpora
 
 
 class Order(StrEnum):
@@ -118,13 +117,13 @@ class Profile(Predictor):
     def appeal(self, rows: Rows) -> Floats:
         """Return the score of each item, but for the chance of a like."""
         affinity = np.maximum(self.affinity.take(rows), 0)
-        if not (self.presence or self.novelty or self.voters.diary):
+        if not (self.presence or self.novelty or self.voters.trend_power):
             return affinity
         return (affinity + self.base(rows)) * self.trend(rows)
 
     def _timeliness(self, rows: Rows) -> Floats:
-        """Momentum while it lasts, and in its place the trend, as far as the history is a diary."""
-        trend = _DIARY_TREND * self.voters.diary * (1 - self.presence) / TREND_STEPS
+        """Momentum while it lasts, and in its place the trend."""
+        trend = self.voters.trend_power * (1 - self.presence) / TREND_STEPS
         momentum = self.presence / MOMENTUM_STEPS
         return np.exp(self.model.trend[rows] * trend + self.model.momentum[rows] * momentum)
 

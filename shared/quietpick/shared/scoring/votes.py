@@ -10,6 +10,7 @@ from quietpick.shared.release.model import DAY, Floats, Rows, Settings
 from quietpick.shared.scoring.prediction import Predictor
 
 _SHORT_WATCHLIST = 10  # one that outgrows the history by more than this has its votes scaled down
+_SHORT_SITTING = 10  # so few entries have not yet used up the titles that come to mind first
 
 
 class Source(StrEnum):
@@ -39,13 +40,13 @@ NOTHING = Shelf(np.empty(0, np.intp))
 class Voters(NamedTuple):
     """The rows that vote. Only `chosen` ones, which were liked, seen or wanted, may be reasons.
 
-    `diary` is 1 for a history with a new day for each entry, and 0 for one made at a sitting.
+    `trend_power` is how strongly the history calls for items that come late in other histories.
     """
 
     rows: Rows
     strengths: Floats
     chosen: NDArray[np.bool_]
-    diary: float
+    trend_power: float
 
 
 def voters_of(predictor: Predictor, times: Floats | None, seen: Shelf, watchlist: Shelf) -> Voters:
@@ -62,37 +63,46 @@ def voters_of(predictor: Predictor, times: Floats | None, seen: Shelf, watchlist
         times = np.append(_times(Shelf(rows, times)), _times(seen))
         rows = np.append(rows, seen.rows)
         strengths = np.append(strengths, np.full(len(seen.rows), settings.seen))
-    recency, diary = _recency(times, settings)
-    strengths *= recency
+    strengths *= _recency(times, settings)
     if wanted := len(watchlist.rows):
         strength = settings.wanted * min((len(rows) + _SHORT_WATCHLIST) / wanted, 1)
-        recency, _ = _recency(watchlist.times, settings)
+        recency = _recency(watchlist.times, settings)
         rows = np.append(rows, watchlist.rows)
         strengths = np.append(strengths, np.full(wanted, strength) * recency)
     if len(rows) > len(chosen):
         chosen = np.append(chosen, np.ones(len(rows) - len(chosen), bool))
     voting = strengths > 0
-    return Voters(rows[voting], strengths[voting], chosen[voting], diary)
+    return Voters(rows[voting], strengths[voting], chosen[voting], _trend_power(times, settings))
 
 
 def _times(shelf: Shelf) -> Floats:
     return np.full(len(shelf.rows), np.nan) if shelf.times is None else shelf.times
 
 
-def _recency(times: Floats | None, settings: Settings) -> tuple[Floats | float, float]:
-    """Weigh entries by the share of the history that came since, and say how far it is a diary.
+def _recency(times: Floats | None, settings: Settings) -> Floats | float:
+    """Weigh entries by the share of the history that came since.
 
     The weights average 1, which is also the weight of an undated entry.
     """
     if times is None:
-        return 1.0, 0.0
+        return 1.0
     dated = ~np.isnan(times)
     days = times[dated] // DAY
     ordered = np.sort(days)
     if not len(days) or ordered[0] == ordered[-1]:
-        return 1.0, 0.0
+        return 1.0
     rank = (ordered.searchsorted(days) + ordered.searchsorted(days, "right") - 1) / 2
     known = 1 / (max(settings.recent_share, 1e-9) + (len(days) - 1 - rank) / len(days))
     weights = np.ones(len(times))
     weights[dated] = known / known.mean()
-    return weights, np.count_nonzero(ordered[1:] != ordered[:-1]) / (len(times) - 1)
+    return weights
+
+
+def _trend_power(times: Floats | None, settings: Settings) -> float:
+    """Add a part for being a diary, with a new day for each entry, and a part for being long."""
+    if times is None:
+        return 0.0
+    days = np.sort(times[~np.isnan(times)] // DAY)
+    diary = int(np.count_nonzero(days[1:] != days[:-1])) / max(len(times) - 1, 1)
+    long = min(max(len(days) / _SHORT_SITTING - 1, 0), 1)
+    return settings.diary_trend * diary + settings.sitting_trend * long
