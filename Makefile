@@ -27,7 +27,9 @@ test-oldest:
 
 # The pins are for the oldest Python, so this takes the latest of each dependency.
 test-newest:
-	$(MAKE) test PYTHON=$(NEWEST) VENV=.venv-newest PINS=
+	$(MAKE) .venv-newest/dev PYTHON=$(NEWEST) VENV=.venv-newest PINS=
+	.venv-newest/bin/python -m pip install --quiet --no-deps dp-accounting absl-py attrs mpmath
+	$(MAKE) test VENV=.venv-newest PINS=
 
 test-minimum: .minimum.txt
 	$(MAKE) test PYTHON=$(OLDEST) VENV=.venv-minimum PINS=$<
