@@ -44,7 +44,7 @@ class Done:
 
 def _call(main, args):
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
-    code = 0
+    code, interval = 0, sys.getswitchinterval()
     with (
         mock.patch("sys.argv", ["program", *map(str, args)]),
         redirect_stdout(out),
@@ -54,6 +54,7 @@ def _call(main, args):
             main()
         except SystemExit as stop:
             code = stop.code or 0
+    sys.setswitchinterval(interval)  # the server shortens it, which slows tests with many threads
     return Done(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
 

@@ -7,7 +7,6 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -17,46 +16,21 @@ import pytest
 
 from quietpick.client import Recommender
 from tests.faults.conftest import installed, publish, release_file, sync, unharmed
+from tests.faults.interrupting import interrupted
 from tests.support import Done, install, my_ratings, ok, process, qp, write
-
-# Everything is imported before the clock starts, so that signals land in the real work.
-LAUNCH = """
-import sys
-import quietpick.client.sync, quietpick.client.cli.import_command
-import quietpick.client.library.importing, quietpick.server.site.publish
-from quietpick.{side}.cli import main
-print("ready", flush=True)
-try:
-    main()
-finally:
-    print("done", flush=True)
-"""
-
-
-def interrupted(side, args, delay, how=signal.SIGKILL):
-    """Run a command, and signal it after `delay` unless that is None. Also return its time."""
-    command = [sys.executable, "-c", LAUNCH.format(side=side), *map(str, args)]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as run:
-        run.stdout.readline()
-        began, out = time.monotonic(), ""
-        if delay is not None:
-            time.sleep(delay)
-            run.send_signal(how)
-        while (line := run.stdout.readline()) and line != "done\n":
-            out += line
-        took, err = time.monotonic() - began, run.stderr.read()
-    return Done(run.returncode, out, err), took
 
 
 def kills(side, next_args):
     """Yield after each of 50 kills at random moments, and 5 presses of Ctrl-C."""
-    rng, (first, took) = random.Random(0), interrupted(side, next_args(0), None)
-    yield 0, ok(first)
+    rng, (*first, took) = random.Random(0), interrupted(side, next_args(0), None)
+    yield 0, ok(Done(*first))
+    cut_short = 0
     for number in range(1, 56):
         how = signal.SIGKILL if number <= 50 else signal.SIGINT
-        yield number, interrupted(side, next_args(number), rng.uniform(0.2, 1.1) * took, how)[0]
+        done = Done(*interrupted(side, next_args(number), rng.uniform(0.1, 1.1) * took, how)[:3])
+        cut_short += done.code == -signal.SIGKILL
+        yield number, done
+    assert cut_short >= 5
 
 
 def test_kills_lose_no_confirmed_rating():
