@@ -3,9 +3,11 @@
 import os
 import signal
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from tests.support import BIN, ok, server, table, write
@@ -48,3 +50,14 @@ def test_a_stopped_build_leaves_no_ratings_behind(stop):
         build.send_signal(stop)
     assert build.wait(120) == 128 + stop
     assert not list(temporary.iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_path_and_a_credit_that_are_not_utf_8():
+    name = os.fsdecode(b"caf\xe9")
+    options = ["--out", f"{name}.qpk", "--public-data", "--min-raters", 1, "--credit", name]
+    ok(server("build", table("ann A 4, ann B 5", f"{name}/ratings.csv"), *options))
+    assert server("inspect", f"{name}.qpk", "--json").json["credit"] == "caf?"
+    pl.DataFrame({"user": ["ann"], "item": ["A"]}).write_parquet("r.parquet")
+    moved = Path("r.parquet").rename(f"{name}/r.parquet")
+    assert server("build", moved, *options).refused("not in UTF-8", "Rename")

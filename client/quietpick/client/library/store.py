@@ -145,6 +145,7 @@ def open_store(path: Path | None) -> Iterator[Store]:
             # The default rollback journal is deleted after each change; WAL would keep old rows.
             db.execute("PRAGMA secure_delete = ON")
             db.execute("PRAGMA temp_store = MEMORY")
+            db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops short of the disk
             migrations.bring_up_to_date(db, path)
             yield Store(db, path)
     except sqlite3.OperationalError as error:

@@ -47,6 +47,7 @@ VERDICTS = {
 }
 """Whether each word is a like."""
 
+_UNDECODED = re.compile("[\udc80-\udcff]")  # how Python holds a path's bytes that are not UTF-8
 _LIKE_JSON = re.compile(r"""((```|#|//).*\n)*\s*(\[\s*)?\{\s*["']""")
 _IF_WIDE = "If it is a wide table, with a column for each item, reshape it to one rating a row."
 
@@ -125,6 +126,11 @@ def _top(file: File, wanted: dict[str, tuple[str, ...]]) -> tuple[Table, Rows]:
     if file.is_parquet:
         import polars as pl
 
+        if _UNDECODED.search(str(file.path.absolute())):
+            raise UserError(
+                f"The path of {file.name} is not in UTF-8, which a Parquet file needs. "
+                "Rename the file or its folder."
+            )
         try:
             top = pl.scan_parquet(file.path, glob=False).head(tables.HEADER_LINES).collect()
         except pl.exceptions.PolarsError:
