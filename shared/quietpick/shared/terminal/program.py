@@ -12,8 +12,8 @@ from pathlib import Path
 
 from quietpick.shared.errors import ChoiceNeeded, UserError
 
-# Control characters, line separators, and the marks that reorder the text around them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# Control characters, line separators, marks that reorder the text around them, and undecoded bytes.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
