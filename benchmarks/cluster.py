@@ -40,11 +40,13 @@ def cluster(workers: int, limit: str) -> Iterator[Client]:
         yield client
 
 
-def agreement(one: Path, other: Path) -> float:
+def agreement(one: Path, other: Path) -> str:
     models = Recommender.open(one), Recommender.open(other)
+    if models[0].release.about.protected:
+        return "with noise of its own"
     people = [someone(models[0], 50, seed) for seed in range(100)]
     tops = [[{pick.item_id for pick in model.recommend(p)} for model in models] for p in people]
-    return sum(len(a & b) for a, b in tops) / 1000
+    return f"{sum(len(a & b) for a, b in tops) / 1000:.1%} agree"
 
 
 def print_work(client: Client) -> None:
@@ -92,10 +94,10 @@ def compare(corpus: Path, options: list[str], rounds: int, folder: Path) -> None
     ]
     alone, confined, one, two = map(median, zip(*costs, strict=True))
     print(f"  local: {alone}\n  one worker on one core: {confined}\n  one worker: {one}")
-    print(f"  two: {two}, {agreement(near, far):.1%} agree", flush=True)
+    print(f"  two: {two}, {agreement(near, far)}", flush=True)
     half = max(int(alone.megabytes / 2), LEAST_MEMORY >> 20)
     tight = on_cluster(remote, 2, f"{half}MiB")
-    print(f"  two of {half} MiB: {tight}, {agreement(near, far):.1%} agree", flush=True)
+    print(f"  two of {half} MiB: {tight}, {agreement(near, far)}", flush=True)
 
 
 if __name__ == "__main__":
