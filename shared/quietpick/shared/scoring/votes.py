@@ -29,7 +29,8 @@ class Shelf(NamedTuple):
 
     def without(self, rows: Rows) -> "Shelf":
         """Return the other rows, in ascending order."""
-        kept = np.flatnonzero(~np.isin(self.rows, rows))
+        # Any other kind would import numpy.ma, which takes longer than the scoring.
+        kept = np.flatnonzero(~np.isin(self.rows, rows, kind="table"))
         kept = kept[self.rows[kept].argsort()]
         return Shelf(self.rows[kept], None if self.times is None else self.times[kept])
 
