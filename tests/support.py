@@ -1,5 +1,6 @@
 """Running the real programs, and making small corpora and releases."""
 
+import gc
 import io
 import json
 import subprocess
@@ -55,6 +56,7 @@ def _call(main, args):
         except SystemExit as stop:
             code = stop.code or 0
     sys.setswitchinterval(interval)  # the server shortens it, which slows tests with many threads
+    gc.collect(0)  # a process would end here, and so close its release
     return Done(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
 

@@ -102,3 +102,12 @@ def test_the_table_names_each_protocol_that_the_corpus_allows():
     assert "latest" not in out
     assert server("evaluate", "ratings.csv", "--protocol", "latest").refused("dates")
     assert server("evaluate", table("ann A 4")).refused("too few")
+
+
+def test_a_method_that_cannot_be_protected_is_compared_as_public_data():
+    corpus = table(random_rows(0, people=600))
+    options = ["--protocol", "random", "--json"]
+    done = server("evaluate", corpus, "--compare", "cosine,pearson", *options).json
+    methods = [row["method"] for row in done["results"]]
+    assert methods[:3] == ["default", "cosine", "pearson (public data)"]
+    assert server("evaluate", corpus, "--similarity", "pearson", *options).refused("--public-data")

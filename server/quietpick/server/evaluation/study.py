@@ -51,6 +51,14 @@ class Plan:
     details: Path | None = None
     for_report: bool = False
 
+    def privacy_of(self, method: Method) -> Privacy | None:
+        """A method that cannot be protected can still be compared, as nothing is published."""
+        return self.privacy if method.protectable else None
+
+    def name_of(self, method: Method) -> str:
+        unprotected = self.privacy and not (method.protectable or method.similarity.between_people)
+        return f"{method} (public data)" if unprotected else str(method)
+
 
 @dataclass
 class Study:
@@ -87,7 +95,7 @@ def choose_protocols(names: list[str]) -> tuple[str, ...]:
 
 def run_study(pool: Pool, corpus: Corpus, listed: dict[str, Item], plan: Plan) -> Study:
     for method in plan.methods:
-        check_method(method, corpus.feedback, bool(plan.privacy))
+        check_method(method, corpus.feedback, bool(plan.privacy) and method == plan.methods[0])
     held_out = tuple(it for it in people.PROTOCOLS if it in (plan.protocols or people.PROTOCOLS))
     study = Study(plan, Evaluation(pool, corpus, held_out, plan.people, plan.seed))
     quick = study.evaluation.census.raters.sum() <= QUICK_RATINGS
@@ -126,8 +134,8 @@ class _Runner:
                 contender = between_people(self.pool, evaluation.training(), method)
                 self.study.results += evaluation.judge(str(method), contender)
                 continue
-            trial = self.trial(evaluation.training(), method, plan.privacy)
-            self.study.results += evaluation.release(str(method), trial, plan.asking)
+            trial = self.trial(evaluation.training(), method, plan.privacy_of(method))
+            self.study.results += evaluation.release(plan.name_of(method), trial, plan.asking)
             if method == plan.methods[0]:
                 self._look_closer(trial, compare_protection)
         self.study.results += evaluation.baselines()
@@ -166,12 +174,12 @@ class _Runner:
         self.study.cut = True
         future = Future(self.pool, self.evaluation.corpus, self.plan.people, self.plan.seed)
         if future.cases:
-            ours = [future.judge(str(it), partial(self._learn, it)) for it in methods]
+            ours = [future.judge(self.plan.name_of(it), partial(self._learn, it)) for it in methods]
             self.study.results += [*ours, *future.baselines()]
 
     def strip_items(self) -> None:
         builders = {
-            str(it): partial(self.trial, method=it, privacy=self.plan.privacy)
+            self.plan.name_of(it): partial(self.trial, method=it, privacy=self.plan.privacy_of(it))
             for it in self.plan.methods
             if not it.similarity.between_people
         }
@@ -184,7 +192,7 @@ class _Runner:
     def _learn(self, method: Method, past: Corpus) -> Contender:
         if method.similarity.between_people:
             return between_people(self.pool, past, method)
-        trial = self.trial(past, method, self.plan.privacy)
+        trial = self.trial(past, method, self.plan.privacy_of(method))
         if method == self.plan.methods[0] and not self.evaluation.cases:
             self._show(trial)
         return trial.contender(self.plan.asking)

@@ -62,8 +62,12 @@ class Method:
         used = (name for name, value in self._refinements().items() if value)
         return next((name for name in used if name not in allowed), "").replace("_", "-")
 
+    @property
+    def protectable(self) -> bool:
+        return self.similarity.enthusiasm is not None and not self._beyond(_PROTECTED_REFINEMENTS)
+
     def check_protectable(self) -> None:
-        if self.similarity.enthusiasm is None or self._beyond(_PROTECTED_REFINEMENTS):
+        if not self.protectable:
             able = [name for name, it in SIMILARITIES.items() if it.enthusiasm is not None]
             raise UserError(
                 f"The method {self} does not follow from the noisy sums that a protected build "
