@@ -149,7 +149,7 @@ def test_a_protected_build_runs_on_a_cluster(address, movielens):
     options = ["--epsilon", 1e6, "--public-catalogue", "--head", 600]
     ok(server("build", movielens, "--out", "local.qpk", *options))
     ok(server("build", movielens, "--out", "far.qpk", "--cluster", address, *options))
-    assert agreement("local.qpk", "far.qpk") >= 0.9
+    assert agreement("local.qpk", "far.qpk") >= 0.8  # two local builds agree on 0.88 to 1
 
 
 def test_a_local_build_does_not_import_dask():
