@@ -11,8 +11,9 @@ demo: $(VENV)/demo
 	$(BIN)/quietpick-server demo --dir .demo
 
 # Hundreds of tests start a command, and each would otherwise compile the source anew.
+# The tests fill the cores, so threads of linear algebra would only wait for one another.
 test: $(VENV)/dev
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check .

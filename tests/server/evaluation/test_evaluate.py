@@ -97,7 +97,7 @@ def test_every_method_gets_a_row_and_the_report_stands_alone():
 
 
 def test_the_table_names_each_protocol_that_the_corpus_allows():
-    out = ok(server("evaluate", table(random_rows(0)))).out
+    out = ok(server("evaluate", table(random_rows(0, people=400)))).out
     assert "New users with 3 known" in out
     assert "latest" not in out
     assert server("evaluate", "ratings.csv", "--protocol", "latest").refused("dates")
