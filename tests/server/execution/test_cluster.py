@@ -13,6 +13,7 @@ from distributed import Client
 from quietpick.client import Recommender
 from quietpick.server.execution.cluster import connection, internals, worker, workers
 from quietpick.server.execution.pool import Pool
+from quietpick.server.privacy import noise
 from tests.server.execution.dask_processes import Cluster
 from tests.support import BIN, ok, process, server, table, write
 
@@ -145,11 +146,12 @@ def test_a_worker_that_hashes_people_differently_is_refused(address, monkeypatch
     assert server(*build).refused("hashes people's ids differently")
 
 
-def test_a_protected_build_runs_on_a_cluster(address, movielens):
+def test_a_protected_build_runs_on_a_cluster(address, movielens, monkeypatch):
+    monkeypatch.setattr(noise.secrets, "randbits", lambda bits: 1)  # the same noise in both builds
     options = ["--epsilon", 1e6, "--public-catalogue", "--head", 600]
     ok(server("build", movielens, "--out", "local.qpk", *options))
     ok(server("build", movielens, "--out", "far.qpk", "--cluster", address, *options))
-    assert agreement("local.qpk", "far.qpk") >= 0.8  # two local builds agree on 0.88 to 1
+    assert agreement("local.qpk", "far.qpk") >= 0.99
 
 
 def test_a_local_build_does_not_import_dask():
