@@ -50,6 +50,18 @@ class Voters(NamedTuple):
     trend_power: float
 
 
+class _Dated(NamedTuple):
+    """Which entries have dates, their days, those in order, and how often the day changes."""
+
+    marked: NDArray[np.bool_]
+    days: Floats
+    ordered: Floats
+    new_days: int
+
+
+_UNDATED = _Dated(np.empty(0, bool), np.empty(0), np.empty(0), 0)
+
+
 def voters_of(predictor: Predictor, times: Floats | None, seen: Shelf, watchlist: Shelf) -> Voters:
     """Weigh a history. `times` are those of the predictor's rows, and no row comes twice."""
     settings, scale = predictor.model.settings, predictor.model.scale
@@ -64,46 +76,49 @@ def voters_of(predictor: Predictor, times: Floats | None, seen: Shelf, watchlist
         times = np.append(_times(Shelf(rows, times)), _times(seen))
         rows = np.append(rows, seen.rows)
         strengths = np.append(strengths, np.full(len(seen.rows), settings.seen))
-    strengths *= _recency(times, settings)
+    dated = _dated(times)
+    strengths *= _recency(dated, settings)
     if wanted := len(watchlist.rows):
         strength = settings.wanted * min((len(rows) + _SHORT_WATCHLIST) / wanted, 1)
-        recency = _recency(watchlist.times, settings)
+        recency = _recency(_dated(watchlist.times), settings)
         rows = np.append(rows, watchlist.rows)
         strengths = np.append(strengths, np.full(wanted, strength) * recency)
     if len(rows) > len(chosen):
         chosen = np.append(chosen, np.ones(len(rows) - len(chosen), bool))
     voting = strengths > 0
-    return Voters(rows[voting], strengths[voting], chosen[voting], _trend_power(times, settings))
+    return Voters(rows[voting], strengths[voting], chosen[voting], _trend_power(dated, settings))
 
 
 def _times(shelf: Shelf) -> Floats:
     return np.full(len(shelf.rows), np.nan) if shelf.times is None else shelf.times
 
 
-def _recency(times: Floats | None, settings: Settings) -> Floats | float:
+def _dated(times: Floats | None) -> _Dated:
+    if times is None:
+        return _UNDATED
+    marked = ~np.isnan(times)
+    days = times[marked] // DAY
+    ordered = np.sort(days)
+    return _Dated(marked, days, ordered, int(np.count_nonzero(ordered[1:] != ordered[:-1])))
+
+
+def _recency(dated: _Dated, settings: Settings) -> Floats | float:
     """Weigh entries by the share of the history that came since.
 
     The weights average 1, which is also the weight of an undated entry.
     """
-    if times is None:
-        return 1.0
-    dated = ~np.isnan(times)
-    days = times[dated] // DAY
-    ordered = np.sort(days)
-    if not len(days) or ordered[0] == ordered[-1]:
+    marked, days, ordered, new_days = dated
+    if not new_days:
         return 1.0
     rank = (ordered.searchsorted(days) + ordered.searchsorted(days, "right") - 1) / 2
     known = 1 / (max(settings.recent_share, 1e-9) + (len(days) - 1 - rank) / len(days))
-    weights = np.ones(len(times))
-    weights[dated] = known / known.mean()
+    weights = np.ones(len(marked))
+    weights[marked] = known / known.mean()
     return weights
 
 
-def _trend_power(times: Floats | None, settings: Settings) -> float:
+def _trend_power(dated: _Dated, settings: Settings) -> float:
     """Add a part for being a diary, with a new day for each entry, and a part for being long."""
-    if times is None:
-        return 0.0
-    days = np.sort(times[~np.isnan(times)] // DAY)
-    diary = int(np.count_nonzero(days[1:] != days[:-1])) / max(len(times) - 1, 1)
-    long = min(max(len(days) / _SHORT_SITTING - 1, 0), 1)
+    diary = dated.new_days / max(len(dated.marked) - 1, 1)
+    long = min(max(len(dated.days) / _SHORT_SITTING - 1, 0), 1)
     return settings.diary_trend * diary + settings.sitting_trend * long

@@ -27,7 +27,7 @@ def print_table(
     room, right = _room(), [head.startswith(">") for head in heads]
     table = [[head.lstrip(">") for head in heads], *rows]
     columns = [_printable_column(column) for column in zip(*table, strict=True)]
-    widths = [max(map(len if "".join(column).isascii() else _width, column)) for column in columns]
+    widths = [max(map(_width, column)) for column in columns]
     while (excess := sum(widths) + 2 * (len(widths) - 1) - room) > 0 and max(widths) > _NARROWEST:
         widths[widths.index(max(widths))] -= min(excess, max(max(widths) // 8, 1))
     indent = widths[0] + 2 if right[0] else 2
