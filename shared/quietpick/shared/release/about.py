@@ -37,9 +37,9 @@ class About:
     @property
     def protection(self) -> str:
         """Say in a line how well the contributors are hidden."""
-        if it := self.guarantee:
+        if guarantee := self.guarantee:
             return (
                 "differential privacy for each contributor, with epsilon "
-                f"{it.epsilon:g} and delta {it.delta:g}"
+                f"{guarantee.epsilon:g} and delta {guarantee.delta:g}"
             )
         return "noise that carries no guarantee" if self.protected else "none (public data)"

@@ -24,18 +24,16 @@ def require(condition: object, cause: str) -> None:
 
 
 def check_about(about: About) -> None:
-    kinds = [
-        type(it)
-        for it in (about.built, about.method, about.protected, about.credit, about.personal)
-    ]
-    require(
-        kinds == [int, str, bool, str, bool] and 0 <= about.built < 2**37, "its origin is invalid"
-    )
-    if it := about.guarantee:
-        sized = all(0 < number <= MAX_NUMBER for number in (it.epsilon, it.mu))
-        named = isinstance(it.measurement, str) and 0 < len(it.measurement) <= 64
+    origin = (about.built, about.method, about.protected, about.credit, about.personal)
+    well_typed = list(map(type, origin)) == [int, str, bool, str, bool]
+    require(well_typed and 0 <= about.built < 2**37, "its origin is invalid")
+    if guarantee := about.guarantee:
         require(
-            about.protected and sized and named and 0 <= it.threshold_delta < it.delta < 1,
+            about.protected
+            and all(0 < number <= MAX_NUMBER for number in (guarantee.epsilon, guarantee.mu))
+            and 0 <= guarantee.threshold_delta < guarantee.delta < 1
+            and isinstance(guarantee.measurement, str)
+            and 0 < len(guarantee.measurement) <= 64,
             "its guarantee is invalid",
         )
 

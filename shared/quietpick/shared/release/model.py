@@ -20,13 +20,13 @@ LAYERS = ("taste", "affinity", "details")
 OPTIONAL_COLUMNS = {"trend": "|i1", "momentum": "|i1"}
 """The numbers for each item that a model may lack, and their types."""
 
-_LEAST_POPULARITY = 4  # that of three raters, which stands for any item under the floor
+_LEAST_POPULARITY = 4  # an item with too few raters to publish counts as if it had three
 
 DAY = 86400
 TREND_STEPS, MOMENTUM_STEPS = 32, 16
-"""Each of those columns holds so many times the log of a factor."""
+"""The trend and momentum columns hold the log of a factor, multiplied by these and rounded."""
 FINE_WEIGHTS = 50_000
-"""A layer with at most this many weights is so small that it can afford 16 bits for each."""
+"""A layer with at most this many weights stores each in 16 bits. A larger one uses 8."""
 
 
 class Knowledge(IntEnum):
@@ -78,8 +78,8 @@ class Scale:
     def for_rank(self, ranks: Floats, length: Rows | int) -> Floats:
         """Turn places in a list of favourites, from 1, into ratings.
 
-        Among all m items, the expected rank of such a place is rank (m + 1) / (length + 1).
-        That is laid over the scale from the top down, and m cancels.
+        Among all m items, the expected rank of such a place is rank * (m + 1) / (length + 1).
+        Mapping ranks 0 to m + 1 linearly onto the scale, from the top down, cancels m.
         """
         return self.high - (self.high - self.low) * ranks / (length + 1)
 
@@ -127,22 +127,23 @@ class Settings:
         return self.spread > 1e-9
 
     def traits_of(self, bias: NDArray[Any], popularity: NDArray[Any]) -> Floats:
-        """For each item: 1, its bias in spreads, and its popularity beyond the usual.
+        """Return the features on which a person's own baseline is regressed, a row for each item.
 
-        A person's own baseline adds a multiple of each.
+        They are a constant, the item's standardised bias and its centred popularity.
         """
-        verdict = bias / self.spread if self.varies else np.zeros(len(bias))
-        fame = np.maximum(popularity, _LEAST_POPULARITY) - self.usual_popularity
-        return np.column_stack([np.ones(len(bias)), verdict, fame])
+        standardised_bias = bias / self.spread if self.varies else np.zeros(len(bias))
+        centred_popularity = np.maximum(popularity, _LEAST_POPULARITY) - self.usual_popularity
+        return np.column_stack([np.ones(len(bias)), standardised_bias, centred_popularity])
 
     @property
     def shrinkage(self) -> Floats:
+        """The ridge penalty of that regression, as a diagonal matrix."""
         sizes = (self.bias_shrinkage, self.sensitivity_shrinkage, self.popularity_shrinkage)
         return np.diag(np.maximum(sizes, 1e-3))
 
     @property
     def slope(self) -> float:
-        """How much x(j) rises for each point by which a rating beats its baseline."""
+        """How much more an item counts for each point by which its rating beats its baseline."""
         return self.enthusiasm / self.spread if self.varies else 0.0
 
 
@@ -161,7 +162,7 @@ class Layer:
 
     @classmethod
     def rounded(cls, starts: NDArray[Any], columns: NDArray[Any], weights: NDArray[Any]) -> "Layer":
-        """Round a CSR matrix, with ascending columns, to whole multiples of a unit for each row."""
+        """Quantise a CSR matrix with ascending columns, using one unit for each row."""
         kind = np.int16 if len(weights) <= FINE_WEIGHTS else np.int8
         lengths = np.diff(starts)
         units = np.zeros(len(lengths), np.float32)
@@ -177,34 +178,29 @@ class Layer:
         )
 
     def take(self, rows: Rows) -> tuple[Rows, Rows, NDArray[Any]]:
-        """Return the length of each of `rows`, then their columns and whole weights, end to end."""
-        first, stop = self.starts.take(rows), self.starts.take(rows + 1)
-        spans = list(map(slice, first.tolist(), stop.tolist()))
-        # Joining slices of memory copies whole rows, which numpy's indexing does a cell at a time.
-        columns, weights = (
-            np.frombuffer(b"".join(map(part.data.__getitem__, spans)), part.dtype)
-            for part in (self.columns, self.weights)
-        )
-        return (stop - first).astype(np.intp), columns.astype(np.intp), weights
+        """Return the length of each of `rows`, then their columns and integer weights, joined."""
+        lengths, positions = self._positions(rows)
+        return lengths, self.columns.take(positions).astype(np.intp), self.weights.take(positions)
 
     def find(self, rows: Rows, marked: NDArray[np.bool_]) -> tuple[Rows, NDArray[Any], Floats]:
-        """For each entry of `rows` in a `marked` column: its row's place, column and weight."""
-        first, stop = self.starts.take(rows).astype(np.intp), self.starts.take(rows + 1)
-        # Copying windows of one width is quicker than picking out rows of many lengths.
-        width = int((stop - first).max(initial=0))
-        left = np.minimum(first, len(self.columns) - width)
-        found = marked.take(_windows(self.columns, width)[left].ravel()).nonzero()[0]
-        owners = found // max(width, 1)
-        places = found + (left - width * np.arange(len(rows))).take(owners)
-        inside = (places >= first.take(owners)) & (places < stop.take(owners))
-        owners, places = owners[inside], places[inside]
-        weights = self.weights.take(places) * self.units.take(rows).astype(float).take(owners)
-        return owners, self.columns.take(places), weights
+        """Return the entries of `rows` that lie in a `marked` column.
 
+        The three arrays give each entry's index into `rows`, its column and its weight.
+        """
+        lengths, positions = self._positions(rows)
+        found = np.flatnonzero(marked.take(self.columns.take(positions)))
+        owners = np.searchsorted(lengths.cumsum(), found, side="right")
+        positions = positions[found]
+        weights = self.weights[positions] * self.units[rows].astype(float)[owners]
+        return owners, self.columns[positions], weights
 
-def _windows(array: NDArray[Any], width: int) -> NDArray[Any]:
-    """Return a view whose row `i` is `array[i:i + width]`, more quickly than numpy's own."""
-    return np.ndarray((len(array) - width + 1, width), array.dtype, array, 0, array.strides * 2)
+    def _positions(self, rows: Rows) -> tuple[Rows, Rows]:
+        """Return the length of each of `rows`, and where their entries are stored."""
+        starts = self.starts[rows].astype(np.intp)
+        lengths = self.starts[rows + 1].astype(np.intp) - starts
+        positions = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+        positions += np.arange(len(positions))
+        return lengths, positions
 
 
 def popularity_of(raters: NDArray[Any]) -> NDArray[np.uint8]:
@@ -276,7 +272,7 @@ class Model:
 
     @cached_property
     def baselines(self) -> Floats:
-        """Each item's rating by anyone."""
+        """Each item's expected rating by an unknown person: the mean plus the item's bias."""
         return self.settings.mean + self._biases
 
     @cached_property
