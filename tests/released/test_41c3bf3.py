@@ -1,9 +1,7 @@
-"""What the first release stored opens whole. `make.sh` wrote the files, with that release."""
+"""What the first release stored opens whole. `make_41c3bf3.sh` wrote the files."""
 
-import json
 import shutil
 import sqlite3
-import tarfile
 from contextlib import closing
 from pathlib import Path
 
@@ -11,32 +9,16 @@ import pytest
 
 from quietpick.client import Library, Recommender, UserError
 from quietpick.client.library import migrations
+from tests.released.stored import answered, is_whole, unpack
 from tests.support import ok, qp, server
 
 STORE = Path("home/default/ratings.db")
 COPY = Path("home/default/ratings.db.before-migration")
-LISTS = ("ratings", "seen", "watchlist", "hide")
 
 
 @pytest.fixture(autouse=True)
 def unpacked(home):
-    with tarfile.open(Path(__file__).with_name("41c3bf3.tar.gz")) as archive:
-        archive.extractall(filter="data")
-
-
-def answered(name):
-    return json.loads(Path(f"answers/{name}.json").read_text())
-
-
-def is_whole():
-    for name in LISTS:
-        assert qp(name, "--json").json == answered(name)
-    now, then = (
-        {(it["title"], it["year"]): (it["item_id"], it["state"], it["candidates"]) for it in rows}
-        for rows in (qp("review", "--all", "--json").json, answered("review"))
-    )
-    assert now == then
-    return True
+    unpack("41c3bf3")
 
 
 def version():
@@ -49,9 +31,9 @@ def test_a_library_is_migrated_and_answers_as_before():
     assert is_whole()
     assert (version(), COPY.exists()) == (len(migrations.STEPS), False)
     predicted = [
-        it["predicted"] for it in qp("predict", "Film 10", "Film 11", "Film 29", "--json").json
+        row["predicted"] for row in qp("predict", "Film 10", "Film 11", "Film 29", "--json").json
     ]
-    assert predicted == pytest.approx([it["predicted"] for it in answered("predict")])
+    assert predicted == pytest.approx([row["predicted"] for row in answered("predict")])
     assert qp("import", "--undo", "--json").json["removed"] == 2
 
 
