@@ -43,7 +43,7 @@ class Filters(NamedTuple):
         catalogue, popularity = release.catalogue, release.model.popularity
         allowed = np.full(len(catalogue), self.only is None)
         for ids, value in ((self.only or (), True), (self.exclude, False)):
-            rows = catalogue.rows_among(list(ids)) if ids else {}
+            rows = catalogue.rows if ids else {}
             allowed[[rows[key] for key in ids if key in rows]] = value
         if self.genres:
             allowed &= _having(catalogue, "genres", self.genres)

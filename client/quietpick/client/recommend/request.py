@@ -85,7 +85,7 @@ def rows_of(catalogue: Catalogue, item_ids: Iterable[str]) -> Rows:
     """Return each id's row, or -1 if the release lacks it."""
     ids = id_list(item_ids)
     try:
-        rows = np.fromiter(map(catalogue.rows_among(ids).get, ids, repeat(-1)), np.intp, len(ids))
+        rows = np.fromiter(map(catalogue.rows.get, ids, repeat(-1)), np.intp, len(ids))
     except (TypeError, AttributeError):
         raise _not_ids() from None
     if not all(isinstance(ids[at], str) for at in (rows < 0).nonzero()[0]):

@@ -23,10 +23,6 @@ LIST_COLUMNS = (
 )
 NUMBER_COLUMNS = {"year": "<i2", "runtime": "<u2", "votes": "<u4", "average_rating": "<f4"}
 """Each column's type. Zero means unknown."""
-_MANY_IDS = 2_000  # from about here, looking ids up one by one is the slower way
-_FEW_ITEMS = 20_000  # so many are indexed in about two milliseconds
-_MARKS = 1_000_003  # a prime, so that each byte of a text bears on its mark
-_FIRST_SCAN = 2**18  # bytes, which take about a tenth of a millisecond
 
 
 @dataclass(frozen=True)
@@ -66,8 +62,6 @@ class Column:
 
     def __init__(self, data: NDArray[np.uint8]) -> None:
         self.data = data
-        self._bytes = data.data
-        self._ends: Sequence[int] = (-1,)
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Column":
@@ -77,31 +71,15 @@ class Column:
     @cached_property
     def filled(self) -> bool:
         """Whether any row has a text."""
-        return bool(self.data[:64].any() or self.data.any())
-
-    def __getitem__(self, row: int) -> str:
-        ends = self._ends if row + 1 < len(self._ends) else self._ends_past(row)
-        return str(self._bytes[ends[row] + 1 : ends[row + 1]], "utf-8")
-
-    def _ends_past(self, row: int) -> Sequence[int]:
-        """Scan no further than `row` needs: picks are mostly early rows, and descriptions long."""
-        ends = np.asarray(self._ends)
-        stop = int(ends[-1]) + 1
-        while row + 1 >= len(ends) and stop < len(self.data):
-            start, stop = stop, 2 * stop + _FIRST_SCAN
-            ends = np.append(ends, start + np.flatnonzero(self.data[start:stop] == 0))
-        self._ends = ends.data
-        return ends.data
+        return bool(self.data.any())
 
     @cached_property
-    def marks(self) -> NDArray[np.intp]:
-        """A hash of each text, from its length and four of its bytes."""
-        ends = np.flatnonzero(self.data == 0)
-        starts = np.append(0, ends + 1)[:-1]
-        marks = ends - starts
-        for places in (starts, *(np.maximum(ends - back, starts) for back in (1, 2, 3))):
-            marks = marks << 8 | self.data[places]
-        return np.asarray(marks % _MARKS)
+    def _ends(self) -> Sequence[int]:
+        """The position of each zero byte, after a -1 that stands before the first text."""
+        return np.append(-1, np.flatnonzero(self.data == 0)).data
+
+    def __getitem__(self, row: int) -> str:
+        return str(self.data.data[self._ends[row] + 1 : self._ends[row + 1]], "utf-8")
 
     def tolist(self) -> list[str]:
         return self.data.tobytes().decode().split("\0")[:-1]
@@ -144,19 +122,6 @@ class Catalogue:
         ids = self.columns["item_id"].tolist()
         return dict(zip(ids, range(len(ids)), strict=True))
 
-    def rows_among(self, item_ids: Sequence[str]) -> dict[str, int]:
-        """Return `rows`, or else a part of it that holds those of `item_ids` that are here.
-
-        With 100,000 items, making all of `rows` would add a tenth to a command's time.
-        """
-        if len(self) <= _FEW_ITEMS or len(item_ids) > _MANY_IDS or "rows" in vars(self):
-            return self.rows
-        ids = self.columns["item_id"]
-        wanted = np.zeros(_MARKS, bool)  # np.isin would import numpy.ma, which takes longer
-        wanted[Column.of(key.encode(errors="replace").decode() for key in item_ids).marks] = True
-        rows = np.flatnonzero(wanted[ids.marks]).tolist() if item_ids else []
-        return {ids[row]: row for row in rows}
-
     def year(self, row: int) -> int | None:
         return int(self.years[row]) or None
 
@@ -168,10 +133,11 @@ class Catalogue:
     @cached_property
     def _filled(self) -> tuple[list[str], ...]:
         """The text, list and number columns that hold anything."""
-        texts = (
-            [n for n in names if self.columns[n].filled] for names in (TEXT_COLUMNS, LIST_COLUMNS)
+        return (
+            [name for name in TEXT_COLUMNS if self.columns[name].filled],
+            [name for name in LIST_COLUMNS if self.columns[name].filled],
+            [name for name, numbers in self.numbers.items() if numbers.any()],
         )
-        return *texts, [name for name, numbers in self.numbers.items() if numbers.any()]
 
     def item(self, row: int) -> Item:
         texts, lists, numbers = self._filled
