@@ -22,9 +22,9 @@ from quietpick.client import Recommender
 from quietpick.server.build import load
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.execution.pool import local_pool
+from quietpick.server.model.classic.similarities import SIMILARITIES
 from quietpick.server.model.fit import fit
 from quietpick.server.model.method import Method
-from quietpick.server.model.similarities import SIMILARITIES
 
 PEER = [sys.executable, "-m", "benchmarks.peers"]
 PLAIN = ["--neighbours", 100, "--min-raters", 1, "--public-data"]

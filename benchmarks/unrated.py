@@ -26,7 +26,7 @@ from quietpick.server.evaluation.evaluate import Evaluation
 from quietpick.server.evaluation.metrics import score
 from quietpick.server.evaluation.unrated import TITLES, Unrated
 from quietpick.server.execution.pool import local_pool
-from quietpick.server.model.details import without_details
+from quietpick.server.model.details.layer import without_details
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.release.catalogue import Item

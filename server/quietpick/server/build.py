@@ -68,7 +68,7 @@ def build(
     from quietpick.server.assemble import assemble
     from quietpick.server.catalogue.extend import extend
     from quietpick.server.model import thinning
-    from quietpick.server.model.details import with_details
+    from quietpick.server.model.details.layer import with_details
     from quietpick.server.model.fit import fit
 
     people, ratings = map(sum, zip(*pool.each("Counting", _sizes, corpus.shards), strict=True))

@@ -13,7 +13,7 @@ from quietpick.server.evaluation.evaluate import Evaluation, every_method
 from quietpick.server.evaluation.metrics import score
 from quietpick.server.evaluation.people import PROTOCOLS, Case, everyone
 from quietpick.server.execution.pool import local_pool
-from quietpick.server.model.similarities import SIMILARITIES
+from quietpick.server.model.classic.similarities import SIMILARITIES
 from tests.support import ok, random_rows, server, table
 
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from numba.core.errors import NumbaError
 
-from quietpick.server.model import kernel
-from quietpick.server.model.compiling import compiled, compiled_bare
+from quietpick.server.compiling import compiled, compiled_bare
+from quietpick.server.model.engine import kernel
 
 
 def allocate(size):

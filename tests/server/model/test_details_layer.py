@@ -7,9 +7,10 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from quietpick.client import Recommender
-from quietpick.server.model import details, details_weights
-from quietpick.server.model.details import with_details
-from quietpick.server.model.details_terms import terms_of
+from quietpick.server.model.details import layer as details
+from quietpick.server.model.details import weights as details_weights
+from quietpick.server.model.details.layer import with_details
+from quietpick.server.model.details.terms import terms_of
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.release.file import read_release, write_release
 from quietpick.shared.release.model import Knowledge

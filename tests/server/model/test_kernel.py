@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import rankdata
 
-from quietpick.server.model import blocks, pruning
+from quietpick.server.model.engine import blocks, pruning
 from quietpick.shared.release.file import read_release
 from tests.server.model.weights import weights
 from tests.support import built, random_rows, table

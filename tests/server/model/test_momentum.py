@@ -11,8 +11,8 @@ from quietpick.server.build import load
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.baselines import take_census
-from quietpick.server.model.momentum import WEEK, WEEKS, Clock, from_noisy, noisy_clock
-from quietpick.server.model.momentum_fit import fit_momentum
+from quietpick.server.model.time.momentum import WEEK, WEEKS, Clock, from_noisy, noisy_clock
+from quietpick.server.model.time.momentum_fit import fit_momentum
 from quietpick.shared.release.model import DAY
 from tests.support import built, table
 

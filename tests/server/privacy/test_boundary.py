@@ -12,9 +12,9 @@ from quietpick.server.build import load
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.execution.cluster.connection import cluster_pool
 from quietpick.server.execution.pool import Pool, local_pool
+from quietpick.server.model.classic.similarities import DEFAULT
 from quietpick.server.model.fitted import Baselines
-from quietpick.server.model.momentum import Clock
-from quietpick.server.model.similarities import DEFAULT
+from quietpick.server.model.time.momentum import Clock
 from quietpick.server.privacy import boundary, contributions
 from quietpick.server.privacy.boundary import Boundary, threshold
 from quietpick.server.privacy.noise import GRID, UNIT, Budget, Noisy

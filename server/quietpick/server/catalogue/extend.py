@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from quietpick.server.catalogue.details import Details, read_details
 from quietpick.server.catalogue.joining import Doubt, join, pointing_at
-from quietpick.server.model.details import with_details
+from quietpick.server.model.details.layer import with_details
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.release.file import Release
 from quietpick.shared.release.model import Layer, Model

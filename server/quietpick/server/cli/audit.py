@@ -30,8 +30,8 @@ def audit(
     Example:
       quietpick-server audit ratings.csv
     """
+    from quietpick.server.audit.audit import audit
     from quietpick.server.build import load
-    from quietpick.server.evaluation.audit import audit
 
     if privacy is None:
         raise UserError("An audit always shows --public-data as its control. Leave it out.")

@@ -13,8 +13,8 @@ import typer
 from quietpick.server.cli.panels import option
 from quietpick.server.cli.reading_options import reading
 from quietpick.server.execution.pool import Pool, Report, local_pool
+from quietpick.server.model.classic.similarities import SIMILARITIES
 from quietpick.server.model.method import Method
-from quietpick.server.model.similarities import SIMILARITIES
 from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
 

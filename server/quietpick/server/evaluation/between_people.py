@@ -14,12 +14,12 @@ from quietpick.server.corpus.shards import Shard, join
 from quietpick.server.evaluation.contenders import Answer, Contender, unrated
 from quietpick.server.evaluation.people import Case, known_matrix
 from quietpick.server.execution.pool import Pool
-from quietpick.server.model.blocks import Encoding, arrange
+from quietpick.server.model.classic.formula_layer import formula_draft
+from quietpick.server.model.classic.similarities import Averaging
+from quietpick.server.model.engine.blocks import Encoding, arrange
+from quietpick.server.model.engine.sweep import sweep
 from quietpick.server.model.fitted import Baselines
-from quietpick.server.model.formula_layer import formula_draft
 from quietpick.server.model.method import Method
-from quietpick.server.model.similarities import Averaging
-from quietpick.server.model.sweep import sweep
 from quietpick.shared.release.model import Floats, Rows, Scale
 
 NEIGHBOURS = 200

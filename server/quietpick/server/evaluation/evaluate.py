@@ -12,9 +12,9 @@ from quietpick.server.evaluation.metrics import Scores, score
 from quietpick.server.evaluation.people import Case
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.baselines import take_census
+from quietpick.server.model.classic.similarities import SIMILARITIES
 from quietpick.server.model.fitted import FLOOR
 from quietpick.server.model.method import Method
-from quietpick.server.model.similarities import SIMILARITIES
 from quietpick.shared.errors import UserError
 
 _REFINED = (

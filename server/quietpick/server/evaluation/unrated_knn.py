@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from quietpick.server.evaluation.contenders import TOP, Answer
 from quietpick.server.evaluation.people import Case, known_matrix
-from quietpick.server.model.details_terms import TEXTS, entries_of, tf_idf, unit_rows
-from quietpick.server.model.details_weights import blocks
+from quietpick.server.model.details.terms import TEXTS, entries_of, tf_idf, unit_rows
+from quietpick.server.model.details.weights import blocks
 from quietpick.shared.release.catalogue import Catalogue
 from quietpick.shared.release.model import Rows
 

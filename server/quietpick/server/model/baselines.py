@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from quietpick.server.compiling import compiled, read_only
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, ranks_within
 from quietpick.server.execution.pool import Pool
-from quietpick.server.model.compiling import compiled, read_only
 from quietpick.server.model.fitted import RARE_RATERS, USUAL_RATERS, Baselines
 from quietpick.shared.release.model import Floats, Settings
 

@@ -7,14 +7,14 @@ import numpy as np
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.execution.pool import Pool
-from quietpick.server.model import ridge
 from quietpick.server.model.baselines import fit_baselines, fit_trend, take_census
-from quietpick.server.model.blocks import Encoding, arrange
+from quietpick.server.model.engine.blocks import Encoding, arrange
+from quietpick.server.model.engine.pruning import Strongest
 from quietpick.server.model.fitted import FLOOR, Fit, Layers
 from quietpick.server.model.layers import Arranged, build_layers
 from quietpick.server.model.method import Method
-from quietpick.server.model.momentum_fit import fit_momentum
-from quietpick.server.model.pruning import Strongest
+from quietpick.server.model.ridge import regression as ridge
+from quietpick.server.model.time.momentum_fit import fit_momentum
 from quietpick.server.privacy.settings import Privacy
 
 
@@ -40,7 +40,7 @@ def fit(
         return _fit_public(pool, corpus, method)
 
     # Only a protected build loads the accounting, which takes half a second.
-    from quietpick.server.model.protected import fit_measured
+    from quietpick.server.model.protected.fit import fit_measured
     from quietpick.server.privacy.boundary import Boundary
     from quietpick.server.privacy.measuring import measure
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from quietpick.server.model.momentum import Momentum
+from quietpick.server.model.time.momentum import Momentum
 from quietpick.shared.release.about import Guarantee
 from quietpick.shared.release.model import Floats, Knowledge, Scale, Settings, popularity_of
 

@@ -7,9 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from quietpick.server.execution.pool import Pool
-from quietpick.server.model import ridge
 from quietpick.server.model.baselines import Census
-from quietpick.server.model.blocks import Matrix
+from quietpick.server.model.classic.formula_layer import formula_draft
+from quietpick.server.model.classic.similarities import Layering
+from quietpick.server.model.engine.blocks import Matrix
+from quietpick.server.model.engine.pruning import Strongest
+from quietpick.server.model.engine.sweep import Draft, sweep
 from quietpick.server.model.fitted import (
     AFFINITY_NEIGHBOURS,
     FLOOR,
@@ -17,11 +20,8 @@ from quietpick.server.model.fitted import (
     USUAL_RATERS,
     Layers,
 )
-from quietpick.server.model.formula_layer import formula_draft
 from quietpick.server.model.method import Method
-from quietpick.server.model.pruning import Strongest
-from quietpick.server.model.similarities import Layering
-from quietpick.server.model.sweep import Draft, sweep
+from quietpick.server.model.ridge import regression as ridge
 
 # Tuned for NDCG@10 on MovieLens, goodbooks and MovieTweetings.
 _PENALTY_FACTOR, _LEAST_PENALTY = 150, 60

@@ -2,8 +2,13 @@
 
 from dataclasses import dataclass, fields, replace
 
-from quietpick.server.model.formulas import FACTORS, VOTING, Formula
-from quietpick.server.model.similarities import ANY_METHOD, DEFAULT, SIMILARITIES, Similarity
+from quietpick.server.model.classic.formulas import FACTORS, VOTING, Formula
+from quietpick.server.model.classic.similarities import (
+    ANY_METHOD,
+    DEFAULT,
+    SIMILARITIES,
+    Similarity,
+)
 from quietpick.shared.errors import UserError
 from quietpick.shared.text.tables import parse_number
 

@@ -16,9 +16,9 @@ from scipy.special import ndtri
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard
 from quietpick.server.execution.pool import Pool
+from quietpick.server.model.classic.similarities import Similarity
 from quietpick.server.model.fitted import Baselines
-from quietpick.server.model.momentum import Clock
-from quietpick.server.model.similarities import Similarity
+from quietpick.server.model.time.momentum import Clock
 from quietpick.server.privacy import contributions
 from quietpick.server.privacy.accounting import mu_for
 from quietpick.server.privacy.contributions import MOST_ITEMS

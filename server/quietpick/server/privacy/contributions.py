@@ -12,11 +12,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from quietpick.server.corpus.shards import Shard
+from quietpick.server.model.classic.similarities import Similarity
 from quietpick.server.model.fitted import Baselines
-from quietpick.server.model.momentum import WEEK, WEEKS, Clock
-from quietpick.server.model.sessions import sessions_of
-from quietpick.server.model.similarities import Similarity
-from quietpick.server.privacy.estimates import (
+from quietpick.server.model.protected.estimates import (
     AVERAGES_ROOM,
     BOTTOMS,
     HEAVY_RATER,
@@ -24,6 +22,8 @@ from quietpick.server.privacy.estimates import (
     TOPS,
     TYPICAL_RESIDUAL,
 )
+from quietpick.server.model.time.momentum import WEEK, WEEKS, Clock
+from quietpick.server.model.time.sessions import sessions_of
 from quietpick.shared.release.model import DAY, Floats, Rows, Scale, Settings
 
 MOST_ITEMS = 1000

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from quietpick.server.model.fitted import Baselines
-from quietpick.server.model.momentum import Momentum
+from quietpick.server.model.time.momentum import Momentum
 from quietpick.server.privacy.noise import Noisy
 from quietpick.server.privacy.squeeze import Squeeze
 from quietpick.shared.release.about import Guarantee

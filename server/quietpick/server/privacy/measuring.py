@@ -11,10 +11,10 @@ import numpy as np
 
 from quietpick.server.model.fitted import FLOOR, Baselines
 from quietpick.server.model.method import Method
-from quietpick.server.model.momentum import Momentum, from_noisy, noisy_clock
-from quietpick.server.privacy import estimates
+from quietpick.server.model.protected import estimates
+from quietpick.server.model.protected.estimates import Averages
+from quietpick.server.model.time.momentum import Momentum, from_noisy, noisy_clock
 from quietpick.server.privacy.boundary import Boundary
-from quietpick.server.privacy.estimates import Averages
 from quietpick.server.privacy.measurements import Gram, Measurements
 from quietpick.server.privacy.squeeze import Squeeze
 from quietpick.shared.release.model import Floats, Scale

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from quietpick.server.model.compiling import compiled
+from quietpick.server.compiling import compiled
 
 Whole = NDArray[np.int64]
 

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 from scipy import linalg, sparse
 
 from quietpick.server.execution.pool import Pool
-from quietpick.server.model.blocks import Matrix
-from quietpick.server.model.formulas import COUNT_LANE, PRODUCT_LANE, Columns, Weights
-from quietpick.server.model.kernel import Block, Pairs
+from quietpick.server.model.classic.formulas import COUNT_LANE, PRODUCT_LANE, Columns, Weights
+from quietpick.server.model.engine.blocks import Matrix
+from quietpick.server.model.engine.kernel import Block, Pairs
+from quietpick.server.model.engine.pruning import Strongest
+from quietpick.server.model.engine.sweep import Draft
 from quietpick.server.model.method import Method
-from quietpick.server.model.pruning import Strongest
-from quietpick.server.model.sweep import Draft
 from quietpick.shared.release.model import Rows
 
 _AUDIENCE_GAIN, _AUDIENCE_POWER = 2, 0.6  # tuned for RMSE

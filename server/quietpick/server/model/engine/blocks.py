@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from quietpick.server.corpus.shards import Shard, order_of, ranks_within
 from quietpick.server.execution.pool import Pool, Remote
 from quietpick.server.model.baselines import residuals_of
+from quietpick.server.model.classic.formulas import COMMON_LANES, Lane, Per
+from quietpick.server.model.classic.similarities import Values
+from quietpick.server.model.engine.kernel import LANES, MAX_BLOCK, Block, Terms, item_sums
 from quietpick.server.model.fitted import Baselines
-from quietpick.server.model.formulas import COMMON_LANES, Lane, Per
-from quietpick.server.model.kernel import LANES, MAX_BLOCK, Block, Terms, item_sums
 from quietpick.server.model.method import Method
-from quietpick.server.model.sessions import sessions_of
-from quietpick.server.model.similarities import Values
+from quietpick.server.model.time.sessions import sessions_of
 from quietpick.shared.release.model import Rows, Scale, Settings
 
 SESSION = 30

@@ -19,11 +19,11 @@ from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
 from quietpick.server.execution.pool import Pool, Remote
-from quietpick.server.model import sweep
-from quietpick.server.model.blocks import RIDGE_LANE, Matrix
-from quietpick.server.model.formulas import COUNT_LANE, Weights
-from quietpick.server.model.kernel import Pairs
-from quietpick.server.model.pruning import (
+from quietpick.server.model.classic.formulas import COUNT_LANE, Weights
+from quietpick.server.model.engine import sweep
+from quietpick.server.model.engine.blocks import RIDGE_LANE, Matrix
+from quietpick.server.model.engine.kernel import Pairs
+from quietpick.server.model.engine.pruning import (
     Candidates,
     Cutoffs,
     CutoffsPart,
@@ -31,7 +31,7 @@ from quietpick.server.model.pruning import (
     combine,
     find_candidates,
 )
-from quietpick.server.model.sweep import Compared, Draft, Tile
+from quietpick.server.model.engine.sweep import Compared, Draft, Tile
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.model import Floats, Rows
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.corpus.shards import Shard, join, order_of
 from quietpick.server.execution.pool import Pool
-from quietpick.server.model.momentum import Clock, Momentum
+from quietpick.server.model.time.momentum import Clock, Momentum
 from quietpick.shared.release.model import DAY, Floats, Rows
 
 _SAMPLE = 400_000  # about as many ratings as the choice is made on, so that it stays quick

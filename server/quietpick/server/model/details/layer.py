@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from quietpick.server.model.details_fit import guess, worth_of
-from quietpick.server.model.details_terms import terms_of
-from quietpick.server.model.details_weights import Standing, direct, through_head
+from quietpick.server.model.details.fit import guess, worth_of
+from quietpick.server.model.details.terms import terms_of
+from quietpick.server.model.details.weights import Standing, direct, through_head
 from quietpick.shared.release.file import Release
 from quietpick.shared.release.model import Knowledge, Layer, Model, Rows
 

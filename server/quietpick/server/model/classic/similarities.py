@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from quietpick.server.model.formulas import CORRELATION, COSINE, FACTORS, Formula
+from quietpick.server.model.classic.formulas import CORRELATION, COSINE, FACTORS, Formula
 from quietpick.shared.release.model import Floats
 
 SHRINKAGE = 50.0  # the co-raters at which a weight counts for half

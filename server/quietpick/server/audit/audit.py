@@ -5,11 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from quietpick.server.assemble import assemble
-from quietpick.server.corpus.ratings import Corpus
-from quietpick.server.evaluation import people
-from quietpick.server.evaluation.contenders import Trial
-from quietpick.server.evaluation.evaluate import Evaluation
-from quietpick.server.evaluation.guesser import (
+from quietpick.server.audit.guesser import (
     GUESSES,
     Clues,
     View,
@@ -17,6 +13,10 @@ from quietpick.server.evaluation.guesser import (
     membership,
     precision,
 )
+from quietpick.server.corpus.ratings import Corpus
+from quietpick.server.evaluation import people
+from quietpick.server.evaluation.contenders import Trial
+from quietpick.server.evaluation.evaluate import Evaluation
 from quietpick.server.evaluation.people import Case, People
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.fit import fit

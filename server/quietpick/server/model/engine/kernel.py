@@ -16,7 +16,7 @@ from llvmlite import ir
 from numba import types
 from numpy.typing import NDArray
 
-from quietpick.server.model.compiling import (
+from quietpick.server.compiling import (
     array_start,
     compiled,
     compiled_bare,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from quietpick.server.model.compiling import compiled, compiled_bare, inlined, read_only
+from quietpick.server.compiling import compiled, compiled_bare, inlined, read_only
 
 Keys = NDArray[np.uint64]
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.server.execution.pool import Pool, Remote
-from quietpick.server.model.blocks import RIDGE_LANE, Matrix
-from quietpick.server.model.formulas import COUNT_LANE, Weights
-from quietpick.server.model.kernel import Block, Listing, Pairs, Terms, by_item, pair_sums
-from quietpick.server.model.pruning import (
+from quietpick.server.model.classic.formulas import COUNT_LANE, Weights
+from quietpick.server.model.engine.blocks import RIDGE_LANE, Matrix
+from quietpick.server.model.engine.kernel import Block, Listing, Pairs, Terms, by_item, pair_sums
+from quietpick.server.model.engine.pruning import (
     Candidates,
     CutoffsPart,
     Strongest,

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import linalg
 from scipy.sparse import csr_array
 
-from quietpick.server.model.denoising import Denoised, denoise
+from quietpick.server.model.classic.similarities import Layering
 from quietpick.server.model.fitted import AFFINITY_NEIGHBOURS, TASTE_NEIGHBOURS, Fit, Layers
 from quietpick.server.model.method import Method
-from quietpick.server.model.similarities import Layering
+from quietpick.server.model.protected.denoising import Denoised, denoise
 from quietpick.server.privacy.measurements import Measurements
 from quietpick.shared.release.model import Floats, Knowledge
 

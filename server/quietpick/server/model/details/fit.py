@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from quietpick.server.model.details_terms import NAMES
+from quietpick.server.model.details.terms import NAMES
 from quietpick.shared.release.catalogue import Catalogue
 from quietpick.shared.release.model import Floats, Rows
 

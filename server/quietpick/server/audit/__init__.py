@@ -1,0 +1,1 @@
+"""Measuring what a release reveals about the people who contributed to it."""

@@ -1,0 +1,1 @@
+"""The classic similarities, such as cosine and Pearson, as formulas over sums of co-raters."""

@@ -1,0 +1,1 @@
+"""The details layer: weights that come from the catalogue."""

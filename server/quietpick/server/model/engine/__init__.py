@@ -1,0 +1,1 @@
+"""The kernel that sums over co-raters, and the blocks and pruning around it."""

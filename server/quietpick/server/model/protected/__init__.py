@@ -1,0 +1,1 @@
+"""From the noisy sums of a protected build to a model. No rating comes here."""

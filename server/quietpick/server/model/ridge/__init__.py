@@ -1,0 +1,1 @@
+"""The affinity layer: a ridge regression of each item on all the others."""
