@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from quietpick.shared.release.model import Scale
+from quietpick.shared.scoring.history import History
 from quietpick.shared.titles.reference import Reference
 
 BY_HAND = "quietpick"
@@ -57,24 +58,6 @@ class Entry(NamedTuple):
     number: int | None = None
     candidates: tuple[str, ...] = ()
     removed: int | None = None
-
-
-class History(NamedTuple):
-    """What the entries amount to, by item id, oldest first. Ratings are on the release's scale.
-
-    Each shelf holds its items' times. `doubtful` items may be ones that the person has had.
-    """
-
-    ratings: dict[str, float]
-    rated_at: dict[str, float | None]
-    seen: dict[str, float | None]
-    watchlist: dict[str, float | None]
-    hidden: dict[str, float | None]
-    doubtful: list[str]
-
-    def marked(self, kind: Kind) -> list[str]:
-        shelves = {Kind.SEEN: self.seen, Kind.WATCHLIST: self.watchlist, Kind.HIDDEN: self.hidden}
-        return list(shelves.get(kind, self.rated_at))
 
 
 Fact = tuple[str, str, float, float, float, float | None]

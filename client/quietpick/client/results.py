@@ -5,11 +5,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from quietpick.client.entries import Entry, History, Kind
+from quietpick.client.entries import Entry, Kind
 from quietpick.client.recommend.picks import Pick
 from quietpick.shared.release.about import About
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.model import Scale
+from quietpick.shared.scoring.history import History
 
 
 class Rating(NamedTuple):
@@ -136,6 +137,7 @@ class ReleaseFacts(NamedTuple):
     predicts: bool
     age_days: int
     old: bool
+    books: bool
 
 
 class Synced(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from quietpick.client import Library, UserError, wording
+from quietpick.client import Library, UserError, import_wording
 from quietpick.client.cli import options, output
 from quietpick.client.cli.options import Json, Name
 from quietpick.client.results import Doubt, ImportReport, Row
@@ -103,7 +103,7 @@ def _listed(label: str, rows: list[Row]) -> str:
 def _print(report: ImportReport) -> None:
     for file in report.files:
         print_text(f"{file.name}: {file.format}, {counted(file.rows, 'row')}")
-        for line in wording.how_read(file):
+        for line in import_wording.how_read(file):
             print_text(line, indent=2)
     print(f"\nRead {counted(report.rows, 'row')} about {counted(report.titles, 'title')}.")
     print(f"Matched: {len(report.matched):,}")
@@ -112,7 +112,7 @@ def _print(report: ImportReport) -> None:
             print_text(_listed(doubt.capitalize(), rows))
     if report.gone:
         print_text(_listed("Gone from this export", report.gone))
-    print_text(wording.changes(report))
+    print_text(import_wording.changes(report))
     if report.gone and not report.replaced:
         print_text(
             "The rows that are gone stay in your library. To remove them, "

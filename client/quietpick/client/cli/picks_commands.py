@@ -163,7 +163,7 @@ def _show_picks(
         columns["By"] = lambda record: record["by"]
     if picks and picks[0].predicted is not None:
         columns[">Predicted"] = lambda record: f"{record['predicted']:.1f}"
-    books = library.holds_books
+    books = library.release.books
     notes = [printable(wording.grounds(pick, books, verb)) for pick in picks]
     output.show(
         records, columns, "Nothing is left to pick. Loosen the filters.", as_json, as_csv, notes

@@ -42,7 +42,7 @@ def why_command(
     if as_csv:
         return output.print_csv(Term._fields, (term for it in answers for term in _terms(it, None)))
     for answer in answers:
-        print_text(wording.verdict(answer, library.scale.high, library.holds_books))
+        print_text(wording.verdict(answer, library.scale.high, library.release.books))
         if answer.predicted is not None:
             _print_prediction(answer, None if arithmetic else _STRONGEST)
         if arithmetic and answer.score:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from quietpick.client.entries import History, Kind
+from quietpick.client.entries import Kind
 from quietpick.client.library import picking
 from quietpick.client.library.installed import Installed
 from quietpick.client.recommend.filters import Filters
@@ -14,6 +14,7 @@ from quietpick.client.results import Listing, Overview
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.model import Knowledge
+from quietpick.shared.scoring.history import History
 
 # Both set by eye, on real histories.
 _DISCOVERY_NOVELTY = 0.7
@@ -50,7 +51,7 @@ def overview(installed: Installed, mine: History, first: int, each: int) -> Over
 def _loved(installed: Installed, mine: History) -> Item | None:
     """Return the latest of the user's best-rated items that other people have rated too."""
     rows, knowledge = installed.catalogue.rows, installed.release.model.knowledge
-    latest = reversed(mine.rated_at)
+    latest = reversed(list(mine.rated_at))
     for key in sorted(latest, key=mine.ratings.__getitem__, reverse=True):
         if mine.ratings[key] < installed.scale.like:
             break

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from quietpick.client.errors import DamagedRelease
 from quietpick.client.home import Home
-from quietpick.client.recommend.filters import Facets
+from quietpick.client.recommend.filters import Facets, holds_books
 from quietpick.client.recommend.recommender import Recommender
 from quietpick.client.results import ReleaseFacts
 from quietpick.shared.errors import NewerRelease, NoRelease, ReleaseError
@@ -50,7 +50,8 @@ class Installed:
     def facts(self) -> ReleaseFacts:
         about, predicts = self.release.about, self.release.model.feedback == "ratings"
         age = max(int(time.time() - about.built) // 86400, 0)
-        return ReleaseFacts(about, len(self.catalogue), self.scale, predicts, age, age > _OLD_DAYS)
+        items, books = len(self.catalogue), holds_books(self.catalogue)
+        return ReleaseFacts(about, items, self.scale, predicts, age, age > _OLD_DAYS, books)
 
 
 def current(home: Home, earlier: Installed | None) -> Installed:

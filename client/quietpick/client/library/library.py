@@ -6,7 +6,6 @@ commands need are imported when they are first used, so that the others start at
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Unpack
@@ -14,7 +13,7 @@ from typing import Unpack
 import numpy as np
 
 from quietpick.client import results
-from quietpick.client.entries import History, Kind
+from quietpick.client.entries import Kind
 from quietpick.client.errors import NothingStored
 from quietpick.client.home import Home
 from quietpick.client.library import marking, picking, summaries
@@ -22,7 +21,7 @@ from quietpick.client.library.installed import Installed, current
 from quietpick.client.library.session import Session
 from quietpick.client.library.store import open_store
 from quietpick.client.reading import File, Reading
-from quietpick.client.recommend.filters import Facets, holds_books
+from quietpick.client.recommend.filters import Facets
 from quietpick.client.recommend.picks import Explanation, Options, Pick
 from quietpick.client.recommend.request import check_count, id_list
 from quietpick.client.source import load_source, without_password
@@ -30,6 +29,7 @@ from quietpick.shared.errors import ChoiceNeeded, UserError
 from quietpick.shared.files import replacing
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.model import Scale
+from quietpick.shared.scoring.history import History
 
 Progress = Callable[[str, float], None]
 """Is told the name of a step, and the share of it that is done."""
@@ -73,14 +73,6 @@ class Library:
     def _history(self) -> tuple[Installed, History]:
         with self._session() as session:
             return session.installed, session.history()
-
-    def snapshot(self) -> "Library":
-        """Return a library for one screen's questions. It reads the release and history once."""
-        return _Snapshot(self)
-
-    def prepare(self) -> None:
-        """Build now what the first search, filter and rating would have to wait for."""
-        self._installed.prepare()
 
     # The release
 
@@ -161,10 +153,6 @@ class Library:
     @property
     def scale(self) -> Scale:
         return self._installed.scale
-
-    @property
-    def holds_books(self) -> bool:
-        return holds_books(self._installed.catalogue)
 
     def facets(self) -> Facets:
         """Say what the picks can be filtered by."""
@@ -328,19 +316,7 @@ class Library:
 
     def next_question(self, skipped: Iterable[str] = ()) -> Item | None:
         """Choose an item for the quiz. `skipped` are those that the user did not know."""
-        from quietpick.client.recommend.quiz import next_question
-
-        installed, mine = self._history()
-        model, barred = (
-            installed.recommender,
-            (*mine.seen, *mine.watchlist, *mine.hidden, *mine.doubtful),
-        )
-        row = next_question(
-            model.profile(mine.ratings),
-            list(map(model.row, id_list(skipped))),
-            list(map(model.row, barred)),
-        )
-        return None if row is None else installed.catalogue.item(row)
+        return picking.next_question(*self._history(), skipped)
 
     def answer_question(self, item_id: str, stars: int) -> results.Rating:
         """Rate an item from 1 to 5, whatever the release's scale."""
@@ -353,23 +329,18 @@ class Library:
         n: int = 10,
         *,
         from_watchlist: bool = False,
+        available: bool = False,
+        not_on_watchlist: bool = False,
         guests: Sequence[results.Guest] = (),
         me: bool = True,
         **options: Unpack[Options],
     ) -> list[Pick]:
         """Return picks for the user and any `guests`, or without `me` for the guests alone."""
-        installed, mine = self._history()
-        if from_watchlist:
-            options = picking.among(options, list(mine.watchlist))
-        if not all(
-            isinstance(it, results.Guest) and (it.history.ratings or it.history.seen)
-            for it in guests
-        ):
-            raise UserError(
-                "Nothing that a guest rated or saw is in this catalogue. Check their file."
-            )
-        people = [*[mine] * me, *(guest.history for guest in guests)]
-        return picking.recommend(installed.recommender, people, n, options)
+        installed, history = self._history()
+        options = picking.from_shelves(
+            history, options, from_watchlist, available, not_on_watchlist
+        )
+        return picking.recommend(installed, history, n, guests, me, options)
 
     def overview(self, first: int = 10, each: int = 5) -> results.Overview:
         """Return the `first` picks, and so many of `each` other sort, for a home screen."""
@@ -386,31 +357,17 @@ class Library:
         **options: Unpack[Options],
     ) -> list[Pick]:
         """Return items like these. With `unseen`, leave out what the user has had or hidden."""
-        if not unseen:
-            return self._installed.recommender.similar(item_ids, n, **options)
-        installed, mine = self._history()
-        options = picking.without(
-            options, [*mine.ratings, *mine.seen, *mine.hidden, *mine.doubtful]
-        )
-        return installed.recommender.similar(item_ids, n, **options)
+        installed, history = self._history() if unseen else (self._installed, History({}))
+        return picking.similar(installed, history, item_ids, n, options)
 
     def predict(
         self, item_ids: Iterable[str], *, formula: str = "baseline"
     ) -> list[results.Prediction]:
-        installed, mine = self._history()
-        items = list(map(installed.item, id_list(item_ids)))
-        values = installed.recommender.predict(
-            mine.ratings, [it.item_id for it in items], formula=formula
-        )
-        return [
-            results.Prediction(it.item_id, it.title, it.year, value)
-            for it, value in zip(items, values, strict=True)
-        ]
+        return picking.predict(*self._history(), item_ids, formula)
 
     def explain(self, item_id: str, **options: Unpack[Options]) -> Explanation:
         """Return the terms behind an item's predicted rating and its place in the list."""
-        installed, mine = self._history()
-        return picking.explain(installed.recommender, mine, item_id, options)
+        return picking.explain(*self._history(), item_id, options)
 
     # Leaving
 
@@ -456,19 +413,3 @@ class Library:
             )
         with replacing(path, 0o600) as file:
             file.writelines(piece.encode() for piece in pieces)
-
-
-class _Snapshot(Library):
-    """Its answers agree with one another, as it sees no change after its first of each kind."""
-
-    def __init__(self, library: Library) -> None:
-        super().__init__(library._home)
-        self._release = cache(lambda: library._installed)
-        self._mine = cache(lambda: Library._history(self))
-
-    @property
-    def _installed(self) -> Installed:
-        return self._release()
-
-    def _history(self) -> tuple[Installed, History]:
-        return self._mine()

@@ -1,17 +1,36 @@
 """Putting a library's history, and any guests', into a request for picks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from quietpick.client.entries import History
+from quietpick.client.library.installed import Installed
 from quietpick.client.recommend.filters import Filters
 from quietpick.client.recommend.picks import Explanation, Options, Pick
-from quietpick.client.recommend.recommender import Recommender
+from quietpick.client.recommend.request import id_list
+from quietpick.client.results import Guest, Prediction
 from quietpick.shared.errors import UserError
+from quietpick.shared.release.catalogue import Item
+from quietpick.shared.scoring.history import History
+
+
+def from_shelves(
+    mine: History, options: Options, from_watchlist: bool, available: bool, not_on_watchlist: bool
+) -> Options:
+    """Narrow the filters to the user's watchlist, to what is available, or to neither."""
+    filters = filters_of(options)
+    if from_watchlist:
+        filters = filters.narrowed_to(mine.watchlist)
+    if available:
+        filters = filters.narrowed_to(mine.available)
+    return options | {"filters": filters.without(mine.watchlist if not_on_watchlist else ())}
 
 
 def recommend(
-    model: Recommender, people: Sequence[History], n: int, options: Options
+    installed: Installed, mine: History, n: int, guests: Sequence[Guest], me: bool, options: Options
 ) -> list[Pick]:
+    model = installed.recommender
+    if not all(isinstance(it, Guest) and (it.history.ratings or it.history.seen) for it in guests):
+        raise UserError("Nothing that a guest rated or saw is in this catalogue. Check their file.")
+    people = [*[mine] * me, *(guest.history for guest in guests)]
     if not people:
         raise UserError("That leaves nobody to pick for. Add someone's export.")
     options = without(options, [key for it in people for key in (*it.hidden, *it.doubtful)])
@@ -26,8 +45,40 @@ def recommend(
     )
 
 
-def explain(model: Recommender, mine: History, item_id: str, options: Options) -> Explanation:
-    return model.explain(
+def similar(
+    installed: Installed, mine: History, item_ids: Iterable[str], n: int, options: Options
+) -> list[Pick]:
+    options = without(options, [*mine.ratings, *mine.seen, *mine.hidden, *mine.doubtful])
+    return installed.recommender.similar(item_ids, n, **options)
+
+
+def predict(
+    installed: Installed, mine: History, item_ids: Iterable[str], formula: str
+) -> list[Prediction]:
+    items = list(map(installed.item, id_list(item_ids)))
+    ids = [item.item_id for item in items]
+    values = installed.recommender.predict(mine.ratings, ids, formula=formula)
+    return [
+        Prediction(item.item_id, item.title, item.year, value)
+        for item, value in zip(items, values, strict=True)
+    ]
+
+
+def next_question(installed: Installed, mine: History, skipped: Iterable[str]) -> Item | None:
+    from quietpick.client.recommend import quiz
+
+    model = installed.recommender
+    barred = (*mine.seen, *mine.watchlist, *mine.hidden, *mine.doubtful)
+    row = quiz.next_question(
+        model.profile(mine.ratings),
+        list(map(model.row, id_list(skipped))),
+        list(map(model.row, barred)),
+    )
+    return None if row is None else installed.catalogue.item(row)
+
+
+def explain(installed: Installed, mine: History, item_id: str, options: Options) -> Explanation:
+    return installed.recommender.explain(
         mine.ratings,
         item_id,
         rated_at=mine.rated_at,
@@ -53,9 +104,3 @@ def without(options: Options, item_ids: list[str]) -> Options:
     """Return the options, with more items excluded."""
     filters = filters_of(options)
     return options | {"filters": filters._replace(exclude=[*filters.exclude, *item_ids])}
-
-
-def among(options: Options, item_ids: list[str]) -> Options:
-    """Return the options, with more items named as candidates."""
-    filters = filters_of(options)
-    return options | {"filters": filters._replace(only=[*(filters.only or ()), *item_ids])}

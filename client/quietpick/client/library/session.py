@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from quietpick.client.entries import Entry, History, State, history_of
+from quietpick.client.entries import Entry, State, history_of
 from quietpick.client.library.installed import Installed
 from quietpick.client.library.store import Store
 from quietpick.client.results import Doubt, Row
+from quietpick.shared.scoring.history import History
 
 _DOUBTS = {
     State.AMBIGUOUS: Doubt.AMBIGUOUS,

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from statistics import fmean
 
-from quietpick.client.entries import History
 from quietpick.client.library.installed import Installed
 from quietpick.client.results import Difference, Group, Rating, Taste
 from quietpick.shared.release.model import Knowledge, Scale
+from quietpick.shared.scoring.history import History
 
 _MOST_BARS = 10
 _DIFFERENCES = 8

@@ -8,6 +8,7 @@ from threading import Event, Lock
 from typing import Generic, NamedTuple, TypeVar
 
 from quietpick.client import ChoiceNeeded, Library, UserError
+from quietpick.client.library import screens
 from quietpick.client.reading import Reading
 from quietpick.client.results import Guest, ImportReport, ReleaseFacts, Saved
 
@@ -112,4 +113,4 @@ class Memories:
         """Get ready for the next request while the user reads. If that fails, it will say why."""
         for memory in list(self._by_name.values()):
             with suppress(UserError, OSError):
-                memory.library.prepare()
+                screens.prepare(memory.library)

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from quietpick.client import Item, wording
+from quietpick.client import Item, import_wording, wording
 
 _COLOURS, _SHAPES = 12, 9  # as many as style.css has
 _TITLE_SIZES = (14, 30, 60)  # a title longer than each of these gets smaller type
@@ -51,7 +51,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"wording": wording, "percent": percent}
+_TEMPLATES.globals |= {"wording": wording, "import_wording": import_wording, "percent": percent}
 _TEMPLATES.filters |= {
     "cover": cover,
     "title_parts": title_parts,

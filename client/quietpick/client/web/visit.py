@@ -10,6 +10,7 @@ from starlette.datastructures import QueryParams
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from quietpick.client import ChoiceNeeded, Item, UserError
+from quietpick.client.library.screens import Snapshot
 from quietpick.client.results import ReleaseFacts
 from quietpick.client.web.forms import Form
 from quietpick.client.web.memory import Job, Memory, Note
@@ -23,7 +24,7 @@ _PATIENCE_SECONDS = 2  # work that takes longer gets a page of progress
 class Visit:
     def __init__(self, memory: Memory, name: str, form: Form, posted: bool) -> None:
         self.memory, self.name, self.form = memory, name, form
-        self.library = memory.library if posted else memory.library.snapshot()
+        self.library = memory.library if posted else Snapshot(memory.library)
 
     @cached_property
     def release(self) -> ReleaseFacts | None:
@@ -33,7 +34,7 @@ class Visit:
 
     @cached_property
     def books(self) -> bool:
-        return self.library.holds_books
+        return self.library.release.books
 
     def item(self) -> Item:
         """Return the item that a form is about, unless a sync has given its id to another."""

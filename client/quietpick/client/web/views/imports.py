@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from quietpick.client import ChoiceNeeded, UserError, wording
+from quietpick.client import ChoiceNeeded, UserError, import_wording, wording
 from quietpick.client.reading import Reading
 from quietpick.client.results import Doubt
 from quietpick.client.web.forms import Form
@@ -95,7 +95,7 @@ def confirm(visit: Visit) -> Response:
         )
         visit.memory.uploads.pop(visit.form.whole("upload"))
         doubts = any(rows for doubt, rows in report.doubts.items() if doubt is not Doubt.MISSING)
-        return visit.noted(Note(wording.changes(report)), "review" if doubts else "./")
+        return visit.noted(Note(import_wording.changes(report)), "review" if doubts else "./")
 
     return visit.in_background("Importing", work)
 
