@@ -90,3 +90,16 @@ def verdict(answer: Explanation, high: float, books: bool) -> str:
     if answer.predicted is None:
         return place
     return f"{place} You would probably give it {answer.predicted:.1f} out of {high:g}."
+
+
+_SIGNALS = {
+    "affinity": "What people with a history like yours chose",
+    "rating": "The rating that you would probably give it",
+    "momentum": "How much it was being rated lately",
+}
+
+
+def signal_rows(answer: Explanation, books: bool) -> list[tuple[str, float]]:
+    """Name what each signal added to an item's score, or took from it, largest first."""
+    ranked = sorted(answer.signals, key=lambda contribution: -contribution.added)
+    return [(_SIGNALS[signal], added) for signal, added in ranked]

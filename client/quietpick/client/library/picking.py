@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from quietpick.client.library.installed import Installed
 from quietpick.client.recommend.filters import Filters
-from quietpick.client.recommend.picks import Explanation, Options, Pick
-from quietpick.client.recommend.request import id_list
+from quietpick.client.recommend.picks import Explanation, Options, Pick, Replay
+from quietpick.client.recommend.request import Request, id_list
 from quietpick.client.results import Guest, Prediction
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import Item
@@ -27,22 +27,21 @@ def from_shelves(
 def recommend(
     installed: Installed, mine: History, n: int, guests: Sequence[Guest], me: bool, options: Options
 ) -> list[Pick]:
-    model = installed.recommender
-    if not all(isinstance(it, Guest) and (it.history.ratings or it.history.seen) for it in guests):
+    if not all(
+        isinstance(guest, Guest) and (guest.history.ratings or guest.history.seen)
+        for guest in guests
+    ):
         raise UserError("Nothing that a guest rated or saw is in this catalogue. Check their file.")
     people = [*[mine] * me, *(guest.history for guest in guests)]
     if not people:
         raise UserError("That leaves nobody to pick for. Add someone's export.")
-    options = without(options, [key for it in people for key in (*it.hidden, *it.doubtful)])
-    people = [it for it in people if it.ratings or it.seen] or people[:1]
-    return model.recommend_together(
-        [person.ratings for person in people],
-        n,
-        rated_at=[person.rated_at for person in people],
-        seen=[person.seen for person in people],
-        watchlist=[wanted(person) for person in people],
-        **options,
-    )
+    return installed.recommender.picks(people, n, Request.of(options))
+
+
+def check(installed: Installed, mine: History) -> Replay:
+    from quietpick.client.recommend.replay import replay
+
+    return replay(installed.recommender, mine)
 
 
 def similar(
@@ -57,7 +56,7 @@ def predict(
 ) -> list[Prediction]:
     items = list(map(installed.item, id_list(item_ids)))
     ids = [item.item_id for item in items]
-    values = installed.recommender.predict(mine.ratings, ids, formula=formula)
+    values = installed.recommender.predictions(mine, ids, Request.of({"formula": formula}))
     return [
         Prediction(item.item_id, item.title, item.year, value)
         for item, value in zip(items, values, strict=True)
@@ -78,14 +77,7 @@ def next_question(installed: Installed, mine: History, skipped: Iterable[str]) -
 
 
 def explain(installed: Installed, mine: History, item_id: str, options: Options) -> Explanation:
-    return installed.recommender.explain(
-        mine.ratings,
-        item_id,
-        rated_at=mine.rated_at,
-        seen=mine.seen,
-        watchlist=wanted(mine),
-        **without(options, [*mine.hidden, *mine.doubtful]),
-    )
+    return installed.recommender.explanation(mine, item_id, Request.of(options))
 
 
 def wanted(person: History) -> dict[str, float | None]:

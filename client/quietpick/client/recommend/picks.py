@@ -1,5 +1,6 @@
 """What a request for picks may say, and what comes back."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple, TypedDict
 
@@ -17,13 +18,17 @@ class Options(TypedDict, total=False):
     all_time: bool
     formula: str
     order: str
+    about: str | None
+    like: Collection[str] | None
+    fresh: bool
 
 
 class Reason(NamedTuple):
     """An item that the person liked or chose, and what it adds to a pick's affinity.
 
-    `source` is "rated", "seen" or "watchlist". `shared` is what the two have in common, such as
-    "same director", if the pick rests on that.
+    `source` is "rated", "seen", "watchlist", or "named" for an item that the request itself named.
+    `shared` is what the two have in common, such as "same director", if the pick rests on that.
+    In a group, `whose` names the guest whose item it is, and is empty for the user's own.
     """
 
     item_id: str
@@ -31,6 +36,7 @@ class Reason(NamedTuple):
     weight: float
     source: str = "rated"
     shared: str = ""
+    whose: str = ""
 
 
 @dataclass
@@ -40,7 +46,8 @@ class Pick:
     `evidence` is "personal", "details" (it rests on the catalogue's details and not on ratings),
     "weak" (ordered by predicted rating alone) or "not personal". `by` names the first author or
     director. A series is offered in order, so a pick may stand in for the later volume `leads_to`,
-    whose score, evidence and reasons it then has.
+    whose score, evidence and reasons it then has. `matched` holds the words of the request
+    that it fits.
     """
 
     item_id: str
@@ -52,6 +59,8 @@ class Pick:
     because: list[Reason]
     by: str = ""
     leads_to: str = ""
+    on_watchlist: bool = False
+    matched: tuple[str, ...] = ()
 
 
 class Term(NamedTuple):
@@ -62,6 +71,13 @@ class Term(NamedTuple):
     rating: float
     weight: float
     pull: float
+
+
+class Contribution(NamedTuple):
+    """What one signal added to an item's score. docs/model.md lists the signals by name."""
+
+    signal: str
+    added: float
 
 
 class Explanation(NamedTuple):
@@ -87,7 +103,29 @@ class Explanation(NamedTuple):
     trend: float
     chance: float
     because: list[Reason]
+    signals: list[Contribution]
     base: float = 0.0
     evidence: str = ""
     absent: str = ""
     after: str = ""
+
+
+class Replay(NamedTuple):
+    """The outcome of all the cuts of one history. With no cuts, it is too short to tell.
+
+    Of the titles that the person went on to like, `found` were among our picks beforehand, and
+    `found_by_popularity` among as many of the most rated titles. The errors are the root mean
+    square errors of our predicted ratings and of the person's own average so far, or None if
+    nothing was predicted. `knew_future` says that the cuts lie before the end of the release's
+    corpus, whose ratings then flatter both lists.
+    """
+
+    cuts: int
+    liked: int
+    found: int
+    found_by_popularity: int
+    error: float | None
+    error_of_average: float | None
+    ndcg: float
+    ndcg_of_popularity: float
+    knew_future: bool

@@ -11,15 +11,14 @@ from numpy.typing import NDArray
 
 from quietpick.client.errors import UnknownId
 from quietpick.client.recommend.filters import Filters
-from quietpick.client.recommend.picks import Explanation, Options, Pick, Reason, Term
+from quietpick.client.recommend.picks import Contribution, Explanation, Options, Pick, Reason, Term
 from quietpick.client.recommend.rankings import Ranker, taken
 from quietpick.client.recommend.request import (
     Items,
-    Person,
     Ratings,
     Request,
-    Times,
     check_count,
+    checked_history,
     id_list,
     profile_of,
     rows_of,
@@ -28,6 +27,7 @@ from quietpick.shared.errors import UserError
 from quietpick.shared.release.file import Release, read_release
 from quietpick.shared.release.model import Rows
 from quietpick.shared.scoring.details import in_common
+from quietpick.shared.scoring.history import History, Times
 from quietpick.shared.scoring.prediction import Formula
 from quietpick.shared.scoring.profile import Evidence, Order, Profile, Ranking
 from quietpick.shared.scoring.rules import Rules
@@ -90,7 +90,8 @@ class Recommender:
         **options: Unpack[Options],
     ) -> list[Pick]:
         """Return up to `n` items that are neither rated nor seen, best first."""
-        return self._recommend([Person(ratings, rated_at, seen, watchlist)], n, Request.of(options))
+        history = checked_history(ratings, rated_at, seen, watchlist)
+        return self.picks([history], n, Request.of(options))
 
     def recommend_together(
         self,
@@ -113,15 +114,15 @@ class Recommender:
                 "are then lists with one entry for each person."
             )
         group = map(
-            Person,
+            checked_history,
             people,
             rated_at or [None] * count,
             seen or [()] * count,
             watchlist or [()] * count,
         )
-        return self._recommend(list(group), n, Request.of(options))
+        return self.picks(list(group), n, Request.of(options))
 
-    def picker(self, person: Person) -> Callable[[int, float, Filters], list[Pick]]:
+    def picker(self, person: History) -> Callable[[int, float, Filters], list[Pick]]:
         """Return a function from a count, a novelty and filters to picks. It scores only once."""
         usual = Request.of({})
         profile = profile_of(self.release, person, usual)
@@ -137,19 +138,32 @@ class Recommender:
     ) -> list[Pick]:
         """Recommend from a basket of items, as for someone who likes just those, in any year."""
         basket = {self._name(self.row(key)).item_id: self.scale.like for key in id_list(item_ids)}
-        return self._recommend([Person(basket)], n, Request.of(options)._replace(all_time=True))
+        return self.picks([History(basket)], n, Request.of(options)._replace(all_time=True))
 
     def predict(
-        self, ratings: Ratings, item_ids: Iterable[str], *, formula: str = Formula.BASELINE
+        self,
+        ratings: Ratings,
+        item_ids: Iterable[str],
+        *,
+        rated_at: Times | None = None,
+        now: float | None = None,
+        formula: str = Formula.BASELINE,
     ) -> list[float]:
         """Return a predicted rating for each id. An unknown one gets the user's baseline."""
+        request = Request.of({"now": now, "formula": formula})
+        return self.predictions(checked_history(ratings, rated_at, (), ()), item_ids, request)
+
+    def predictions(
+        self, history: History, item_ids: Iterable[str], request: Request
+    ) -> list[float]:
+        """Do what `predict` does, for a whole history and a checked request."""
         if not self._predicts:
             raise UserError(
                 f"This release was built from {self.release.model.feedback}, not ratings, "
                 "so it predicts none. Ask for picks instead."
             )
         profile, rows = (
-            self.profile(ratings, formula=formula),
+            profile_of(self.release, history, request),
             rows_of(self.release.catalogue, item_ids),
         )
         predicted = np.full(len(rows), profile.for_unknown_item())
@@ -167,8 +181,13 @@ class Recommender:
         **options: Unpack[Options],
     ) -> Explanation:
         """Return the terms behind one item's predicted rating and its place in the list."""
-        request, row = Request.of(options), self.row(item_id)
-        profile = profile_of(self.release, Person(ratings, rated_at, seen, watchlist), request)
+        history = checked_history(ratings, rated_at, seen, watchlist)
+        return self.explanation(history, item_id, Request.of(options))
+
+    def explanation(self, history: History, item_id: str, request: Request) -> Explanation:
+        """Do what `explain` does, for a whole history and a checked request."""
+        request, row = request.without([*history.hidden, *history.doubtful]), self.row(item_id)
+        profile, ratings = profile_of(self.release, history, request), history.ratings
         rows, parts, name = np.array([row]), profile.terms(row), self._name(row)
         neighbours = zip(
             map(self._name, parts.rows.tolist()),
@@ -198,6 +217,11 @@ class Recommender:
             because=self._with_shared(
                 row, self._reasons([profile], rows, _REASONS_EXPLAINED)[0], evidence
             ),
+            signals=[
+                Contribution("affinity", float(np.log(max(profile.affinity[row], 1e-3)))),
+                Contribution("rating", float(np.log(profile.chance(predicted)[0]))),
+                Contribution("momentum", float(np.log(profile.trend(rows)[0]))),
+            ],
             base=float(profile.base(rows)[0]),
             evidence=evidence.value,
             absent=standing.absent,
@@ -208,7 +232,7 @@ class Recommender:
         self, ratings: Ratings, rated_at: Times | None = None, **options: Unpack[Options]
     ) -> Profile:
         """Check ratings and prepare them for scoring."""
-        return profile_of(self.release, Person(ratings, rated_at), Request.of(options))
+        return profile_of(self.release, History(ratings, rated_at or {}), Request.of(options))
 
     def row(self, item_id: str) -> int:
         if not isinstance(item_id, str):
@@ -217,8 +241,17 @@ class Recommender:
             raise UnknownId(f"No item has the id {item_id!r}.")
         return self.release.catalogue.rows[item_id]
 
-    def _recommend(self, people: list[Person], n: int, request: Request) -> list[Pick]:
-        return self._picks([profile_of(self.release, it, request) for it in people], n, request)
+    def picks(self, people: Sequence[History], n: int, request: Request) -> list[Pick]:
+        """Do what `recommend_together` does, for whole histories and a checked request."""
+        request = request.without(
+            key for person in people for key in (*person.hidden, *person.doubtful)
+        )
+        profiles = [profile_of(self.release, person, request) for person in people]
+        voters = [profile for profile in profiles if len(profile.had)] or profiles[:1]
+        picks = self._picks(voters, n, request)
+        for pick in picks:
+            pick.on_watchlist = pick.item_id in people[0].watchlist
+        return picks
 
     def _picks(self, profiles: list[Profile], n: int, request: Request) -> list[Pick]:
         check_count(n, "The number of picks")

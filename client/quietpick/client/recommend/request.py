@@ -5,64 +5,83 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from itertools import repeat
 from numbers import Integral, Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from quietpick.client.recommend.filters import Filters
-from quietpick.client.recommend.picks import Options
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import Catalogue
 from quietpick.shared.release.file import Release
 from quietpick.shared.release.model import Floats, Rows
+from quietpick.shared.scoring.history import History, Times
 from quietpick.shared.scoring.prediction import Formula
 from quietpick.shared.scoring.profile import Order, Profile
 from quietpick.shared.scoring.votes import NOTHING, Shelf
 
 Ratings = Mapping[str, float]
-Times = Mapping[str, float | None]
 Items = Collection[str] | Times
 """Item ids, or a mapping of them to Unix seconds."""
 
-_ORDERS, _FORMULAS = tuple(Order), tuple(Formula)
-
-
-class Person(NamedTuple):
-    ratings: Ratings
-    rated_at: Times | None = None
-    seen: Items = ()
-    watchlist: Items = ()
+Person = History
 
 
 class Request(NamedTuple):
-    """Checked `Options`, with their defaults."""
+    """The keywords that shape a list, with their defaults. docs/python.md describes each."""
 
     page: int = 1
-    filters: Filters | None = None
+    filters: Filters = Filters()
     novelty: float = 0.0
     diverse: bool = False
     now: float | None = None
     all_time: bool = False
     formula: str = Formula.BASELINE
     order: str = Order.SCORE
+    about: str = ""
+    like: Collection[str] = ()
+    fresh: bool = False
 
     @classmethod
-    def of(cls, options: Options) -> "Request":
-        it = cls(**options)
-        check_count(it.page, "A page", 1)
-        if it.order not in _ORDERS or it.formula not in _FORMULAS:
+    def of(cls, keywords: Mapping[str, Any]) -> "Request":
+        """Check a caller's keywords. Without `now`, the request is for the present moment."""
+        unset = [name for name in ("filters", "about", "like") if keywords.get(name) is None]
+        request = cls(**{name: keywords[name] for name in keywords if name not in unset})
+        check_count(request.page, "A page", 1)
+        if request.order not in list(Order) or request.formula not in list(Formula):
             raise UserError(
                 'The order is "score" or "predicted", and the formula "baseline" or "plain".'
             )
-        if not (isinstance(it.novelty, Real) and 0 <= it.novelty <= 1):
+        if not (isinstance(request.novelty, Real) and 0 <= request.novelty <= 1):
             raise UserError("Novelty is a number from 0, for the best-known picks, to 1.")
-        if not isinstance(it.filters, Filters | None):
+        if not isinstance(request.filters, Filters):
             raise UserError("Give the filters as a quietpick.client.Filters.")
-        if it.now is None:
-            return it._replace(now=time.time())
-        if not (isinstance(it.now, Real) and math.isfinite(it.now)):
+        request.filters.check()
+        if not isinstance(request.about, str):
+            raise UserError('Say what the picks should be about in one string, such as "heist".')
+        now = time.time() if request.now is None else request.now
+        if not (isinstance(now, Real) and math.isfinite(now)):
             raise UserError("Give `now` in Unix seconds.")
-        return it
+        return request._replace(now=now, like=id_list(request.like))
+
+    def without(self, item_ids: Iterable[str]) -> "Request":
+        """Narrow the request by leaving these items out."""
+        return self._replace(filters=self.filters.without(item_ids))
+
+
+def checked_history(
+    ratings: Ratings, rated_at: Times | None, seen: Items, watchlist: Items
+) -> History:
+    """Make a history from the arguments of a call to `Recommender`."""
+    return History(ratings, rated_at or {}, _with_times(seen), _with_times(watchlist))
+
+
+def _with_times(items: Items | None) -> Times:
+    if isinstance(items, Mapping):
+        return items
+    try:
+        return dict.fromkeys(() if items is None else id_list(items))
+    except TypeError:
+        raise _not_ids() from None
 
 
 def check_count(count: object, name: str, least: int = 0) -> None:
@@ -93,7 +112,7 @@ def rows_of(catalogue: Catalogue, item_ids: Iterable[str]) -> Rows:
     return rows
 
 
-def profile_of(release: Release, person: Person, request: Request) -> Profile:
+def profile_of(release: Release, person: History, request: Request) -> Profile:
     """Check a history and prepare it for scoring. No error quotes a rating."""
     ratings, scale = person.ratings, release.model.scale
     if not isinstance(ratings, Mapping):
@@ -113,7 +132,10 @@ def profile_of(release: Release, person: Person, request: Request) -> Profile:
         _times(person.rated_at, ratings)[known] if person.rated_at else None,
         Formula(request.formula),
         seen=_shelf(release.catalogue, person.seen),
-        watchlist=_shelf(release.catalogue, person.watchlist),
+        watchlist=_shelf(
+            release.catalogue,
+            {key: at for key, at in person.watchlist.items() if key not in person.hidden},
+        ),
         now=request.now,
         novelty=request.novelty,
         all_time=request.all_time,
