@@ -12,19 +12,24 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from quietpick.server.app import front
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.site import METADATA, TARGETS, target_name
 
-_PUBLIC = re.compile(
-    rf"{METADATA}/(timestamp|\d+\.(root|snapshot|targets))\.json|{TARGETS}/{target_name('[0-9a-f]{64}')}"
+_PUBLIC = (
+    rf"{METADATA}/(timestamp|\d+\.(root|snapshot|targets))\.json",
+    f"{TARGETS}/{target_name('[0-9a-f]{64}')}",
+    *map(re.escape, (front.INDEX, front.MANIFEST, front.SERVICE_WORKER)),
+    rf"{front.APP}/{front.VERSION}/\w[\w.-]*",
 )
 
 
 class _SiteFiles(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
-        if not _PUBLIC.fullmatch(Path(path).as_posix()):
+        name = front.INDEX if path == "." else Path(path).as_posix()
+        if not any(re.fullmatch(pattern, name) for pattern in _PUBLIC):
             raise HTTPException(404)
-        return await super().get_response(path, scope)
+        return await super().get_response(name, scope)
 
 
 def listen(host: str, port: int) -> tuple[socket.socket, str]:
