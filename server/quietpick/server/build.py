@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from quietpick.server.catalogue.items import read_catalogue
+from quietpick.server.catalogue.tags import with_tags
 from quietpick.server.corpus.files import locate
 from quietpick.server.corpus.ratings import Corpus, read_corpus
 from quietpick.server.corpus.reading import Reading
@@ -36,13 +37,18 @@ def load(
     pool: Pool, source: Path, items: Path | None, reading: Reading, protected: bool = False
 ) -> tuple[Corpus, dict[str, Item]]:
     """Read a corpus and its catalogue."""
-    files = locate(source, items, pool.scratch)
+    files = locate(source, items, pool.scratch, protected)
     pool.check_paths([file.path for file in files.ratings])
     catalogue = pool.aside(read_catalogue, files.items, files.links)
     pool.aside(_warm_up, protected)
     corpus = read_corpus(pool, files.ratings, reading, protected)
     listed, sources = catalogue.result()
-    return replace(corpus, catalogue_sources=tuple(sources), unread_files=files.passed_over), listed
+    unread = files.passed_over
+    if files.tags:
+        listed, tagged = with_tags(listed, files.tags)
+        sources += [tagged] if tagged else []
+        unread += () if tagged else (files.tags.name,)
+    return replace(corpus, catalogue_sources=tuple(sources), unread_files=unread), listed
 
 
 def _warm_up(protected: bool) -> None:

@@ -25,6 +25,21 @@ class ChoiceNeeded(UserError):
         return str(self.args[0])
 
 
+class SettingError(UserError):
+    """A failure that other settings would put right, when there is more to say than one choice.
+
+    `advice` is a sentence that names settings in braces, as in "Give a lower {epsilon}." A front
+    end writes each one in its own way. Paths and other text of the user's go in `message`.
+    """
+
+    def __init__(self, message: str, advice: str) -> None:
+        super().__init__(message, advice)
+        self.advice = advice
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 class NoRelease(UserError):
     """The library has no release yet, or no source to get one from."""
 

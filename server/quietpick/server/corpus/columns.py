@@ -22,8 +22,9 @@ ITEM_IDS = (
     *_ids("item", "movie", "film", "book", "product", "anime", "game", "track", "song"),
     *("iid", "asin", "sku"),
 )
+PERSON_IDS = (*_ids("user", "person", "customer", "reviewer", "member"), "uid", "username")
 _NAMES = {
-    "person": (*_ids("user", "person", "customer", "reviewer", "member"), "uid", "username"),
+    "person": PERSON_IDS,
     "item": (*ITEM_IDS, "isbn", "title"),
     "rating": ("rating", "ratings", "score", "stars", "bookrating", "userrating", "overall"),
     "rank": ("rank", "ranking", "position"),

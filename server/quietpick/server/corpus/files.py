@@ -30,6 +30,7 @@ _RATINGS = re.compile(
 )
 _ITEMS = re.compile(r"(movies|books|items|anime)\..*|.*\.item(\.gz)?")
 _LINKS = re.compile(r"links\..*")
+_TAGS = re.compile(r"tags\..*")
 _SAMPLE = 2**16
 _DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError)
 
@@ -77,35 +78,39 @@ class Files:
     ratings: list[File]
     items: File | None
     links: File | None
+    tags: File | None
     passed_over: tuple[str, ...] = ()
 
 
 class _Roles(NamedTuple):
-    """Names in a folder or an archive. There is at most one catalogue, and one file of links."""
+    """Names in a folder or an archive. Only the ratings may have more than one file."""
 
     ratings: list[str]
     items: list[str]
     links: list[str]
+    tags: list[str]
 
 
-def locate(source: Path, items: Path | None, scratch: Path) -> Files:
-    """Find the ratings, the catalogue and the links. Unpacked copies go into `scratch`."""
+def locate(source: Path, items: Path | None, scratch: Path, protected: bool = False) -> Files:
+    """Find a corpus's files. Unpacked copies go into `scratch`.
+
+    Tags are people's data, so they are passed over if the corpus is `protected`.
+    """
     for path in (source, items):
         if path and not path.exists():
             raise UserError(f"{path} does not exist. Check the path, then try again.")
     try:
         if source.is_dir():
             names = _names_in(source)
-            roles = _roles(names, source, items)
+            roles = _roles(names, source, items, protected)
             files = {n: File(source.absolute() / n, str(source / n)) for n in chain(*roles)}
         elif source.suffix.lower() == ".zip":
-            names, roles, files = _unzip(source, items, scratch)
+            names, roles, files = _unzip(source, items, scratch, protected)
         else:
-            names, roles, files = (
-                [],
-                _Roles([""], [], []),
-                {"": File(source.absolute(), str(source))},
-            )
+            tags = source.with_name("tags.csv")
+            tagged = items and not protected and _RATINGS.fullmatch(source.name) and tags.is_file()
+            names, roles = [], _Roles([str(source)], [], [], [str(tags)] if tagged else [])
+            files = {name: File(Path(name).absolute(), name) for name in chain(*roles)}
         files = {name: _gunzip(file, scratch) for name, file in files.items()}
     except _DAMAGED:
         raise _damaged(str(source)) from None
@@ -114,6 +119,7 @@ def locate(source: Path, items: Path | None, scratch: Path) -> Files:
         [_as_utf8(files[name], scratch) for name in roles.ratings],
         files[roles.items[0]] if roles.items else File(items, str(items)) if items else None,
         files[roles.links[0]] if roles.links else None,
+        files[roles.tags[0]] if roles.tags else None,
         tuple(sorted(name for name in unread if not items or source / name != items)),
     )
 
@@ -148,7 +154,7 @@ def _is_table(name: str) -> bool:
     return _is_data(name) and name.lower().endswith(_TABLES)
 
 
-def _roles(names: list[str], source: Path, catalogue: Path | None) -> _Roles:
+def _roles(names: list[str], source: Path, catalogue: Path | None, protected: bool) -> _Roles:
     paths = sorted(PurePosixPath(name) for name in names if _is_table(name))
     paths = [path for path in paths if source / path != catalogue]
 
@@ -167,7 +173,8 @@ def _roles(names: list[str], source: Path, catalogue: Path | None) -> _Roles:
         return [parts[number] for number in sorted(parts)]
 
     items, links, ratings = named(_ITEMS), named(_LINKS), named(_RATINGS)
-    others = [path for path in paths if path not in items + links]
+    tags = [path for path in paths if _TAGS.fullmatch(path.name.lower())]
+    others = [path for path in paths if path not in items + links + tags]
     # Parts of one table differ only in their numbers and ids, so they begin alike.
     alike = len({it.name[:1] + it.suffix for it in others if not it.name[0].isdigit()}) <= 1
     ratings = ratings or (others if alike else [])
@@ -178,11 +185,13 @@ def _roles(names: list[str], source: Path, catalogue: Path | None) -> _Roles:
         )
     items = [] if catalogue else items
     links = links if items or catalogue else []
-    return _Roles(*(list(map(str, role)) for role in (ratings, items, links)))
+    beside = [path for path in tags if path.parent == ratings[0].parent]
+    tags = beside[:1] if (items or catalogue) and not protected else []
+    return _Roles(*(list(map(str, role)) for role in (ratings, items, links, tags)))
 
 
 def _unzip(
-    source: Path, catalogue: Path | None, scratch: Path
+    source: Path, catalogue: Path | None, scratch: Path, protected: bool
 ) -> tuple[list[str], _Roles, dict[str, File]]:
     """Return the names in an archive, their roles, and unpacked copies of those that have one."""
     with zipfile.ZipFile(source) as archive:
@@ -191,7 +200,7 @@ def _unzip(
         members = {
             str(PurePosixPath(it.filename)): it for it in archive.infolist() if not it.is_dir()
         }
-        roles = _roles(list(members), source, catalogue)
+        roles = _roles(list(members), source, catalogue, protected)
         _check_ratio(sum(members[name].file_size for name in chain(*roles)), source)
         files = {
             name: _copy(archive.open(members[name]), f"{source}/{name}", scratch)

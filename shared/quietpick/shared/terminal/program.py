@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from quietpick.shared.errors import ChoiceNeeded, UserError
+from quietpick.shared.errors import ChoiceNeeded, SettingError, UserError
 
 # Control characters, line separators, marks that reorder the text around them, and undecoded bytes.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -26,8 +26,15 @@ def say(message: str) -> None:
     print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 
+def with_options(advice: str) -> str:
+    """Write each setting in braces as its option: `{min_raters}` becomes `--min-raters`."""
+    return re.sub(r"\{([a-z_]+)\}", lambda found: "--" + found[1].replace("_", "-"), advice)
+
+
 def option_advice(error: UserError, options: Mapping[str, str] | None = None) -> str:
     """Name the option that makes a choice. It is called as the choice is, unless `options` say."""
+    if isinstance(error, SettingError):
+        return with_options(error.advice)
     if not isinstance(error, ChoiceNeeded):
         return ""
     option = (options or {}).get(error.choice) or f"--{error.choice.replace('_', '-')}"
