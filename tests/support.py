@@ -149,4 +149,4 @@ def made_release(items, similar=None, scale=Scale(1, 5)):  # noqa: B008
 def install(items, similar=None, **options):
     """Sync the client to a release made for the test."""
     write_release(made_release(items, similar, **options), Path("made.qpk"))
-    return ok(qp("sync", "made.qpk"))
+    return ok(qp("sync", "made.qpk", "--force"))

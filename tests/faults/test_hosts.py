@@ -14,9 +14,8 @@ from pathlib import Path
 
 import pytest
 
+from quietpick.client import Library
 from quietpick.client.home import Home
-from quietpick.client.sync import Request
-from quietpick.client.sync import sync as sync_home
 from quietpick.shared.release.file import read_release
 from tests.faults.conftest import installed, publish, sync
 from tests.support import BIN, ok, write
@@ -117,9 +116,9 @@ def test_two_hundred_downloads_while_a_release_is_published():
             if not waited:  # hold every download open until the new release is out
                 waited.append([together.wait(120), together.wait(120)])
 
-        sync_home(home, Request(f"http://127.0.0.1:{port}", timeout=120), report, lambda _: None)
+        Library(home).sync(f"http://127.0.0.1:{port}", timeout=120, progress=report)
         first = read_release(home.release).about.credit
-        sync_home(home, Request(timeout=120), report, lambda _: None)
+        Library(home).sync(timeout=120, progress=report)
         return first, read_release(home.release).about.credit
 
     with serving("serve", "site") as port, ThreadPoolExecutor(200) as threads:

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from quietpick.client.errors import (
         AmbiguousEntry,
         AmbiguousTitle,
+        DamagedLibrary,
         DamagedRelease,
         NothingStored,
         UnknownId,
@@ -14,7 +15,15 @@ if TYPE_CHECKING:
     )
     from quietpick.client.library.library import Library
     from quietpick.client.recommend.filters import Filters
-    from quietpick.client.recommend.picks import Explanation, Options, Pick, Reason, Term
+    from quietpick.client.recommend.picks import (
+        Contribution,
+        Explanation,
+        Options,
+        Pick,
+        Reason,
+        Replay,
+        Term,
+    )
     from quietpick.client.recommend.recommender import Recommender
     from quietpick.shared.errors import ChoiceNeeded, NoRelease, UserError
     from quietpick.shared.release.catalogue import Item
@@ -25,6 +34,8 @@ __all__ = [
     "AmbiguousEntry",
     "AmbiguousTitle",
     "ChoiceNeeded",
+    "Contribution",
+    "DamagedLibrary",
     "DamagedRelease",
     "Explanation",
     "Filters",
@@ -38,6 +49,7 @@ __all__ = [
     "Pick",
     "Reason",
     "Recommender",
+    "Replay",
     "Term",
     "UnknownId",
     "UnknownTitle",

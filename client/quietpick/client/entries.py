@@ -1,12 +1,12 @@
 """What the user has told us: each rating or mark, with the item as their own source named it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
 from quietpick.shared.release.model import Scale
-from quietpick.shared.scoring.history import History
+from quietpick.shared.scoring.history import History, UnmatchedTitle
 from quietpick.shared.titles.reference import Reference
 
 BY_HAND = "quietpick"
@@ -18,29 +18,45 @@ class Kind(StrEnum):
     SEEN = "seen"
     WATCHLIST = "watchlist"
     HIDDEN = "hidden"
+    AVAILABLE = "available"
 
 
-SHELVES = {Kind.SEEN: "marked as seen", Kind.WATCHLIST: "on your watchlist", Kind.HIDDEN: "hidden"}
+SHELVES = {
+    Kind.SEEN: "marked as seen",
+    Kind.WATCHLIST: "on your watchlist",
+    Kind.HIDDEN: "hidden",
+    Kind.AVAILABLE: "available",
+}
 """Each shelf, and what an item on it is."""
 
 
 class State(StrEnum):
     MATCHED = "matched"
     REVIEW = "review"  # matched, though the year is one off
-    CHOSEN = "chosen"  # the user named the item; its rows stay with it
+    CHOSEN = "chosen"  # the user named the item
     AMBIGUOUS = "ambiguous"
     LIKELY = "likely"  # it resembles an item, and counts for none until the user says
     MISSING = "missing"
-    IGNORED = "ignored"  # the user said that it is none of the catalogue's items
+    IGNORED = "ignored"  # the user said that it is none of the items that were offered
+
+
+ANSWERED = (State.CHOSEN, State.IGNORED)
+"""The states that hold the user's own answer."""
 
 
 class Entry(NamedTuple):
-    """`rating` is on its source's scale, from `low` to `high`, and `at` is in Unix seconds.
+    """One rating or mark. `rating` is from `low` to `high`, and times are in Unix seconds.
 
     `item_id` is its item in the installed release, or else `candidates` are the items that it may
-    mean. `anchor` is its item as the catalogue named it, by which later releases are searched.
-    The store gives it a `number`. `batch` is the import that added it, and `removed` the import
-    that took its place: it then counts for nothing, and is kept so that this can be undone.
+    mean. `anchor` describes its item as a catalogue did, so that later releases can be searched for
+    it. `rejected` describes the items that were on offer when the user ignored it.
+
+    `batch` is the import that added it, and `removed` the import that took its place. A `withdrawn`
+    entry is an imported one that the user took back. Neither kind counts. They are kept so that the
+    import can be undone, and so that importing the same file again does not bring the entry back.
+
+    The store gives each entry a `number`, which is never used again. `revision` counts the changes
+    that were made to its item by hand.
     """
 
     kind: Kind
@@ -58,22 +74,61 @@ class Entry(NamedTuple):
     number: int | None = None
     candidates: tuple[str, ...] = ()
     removed: int | None = None
+    withdrawn: bool = False
+    rejected: tuple[Reference, ...] | None = None
+    revision: int = 0
+
+    def rating_on(self, scale: Scale) -> float | None:
+        if self.rating is None or self.low is None or self.high is None:
+            return None
+        return scale.convert(self.rating, self.low, self.high)
+
+    def with_match_of(self, other: "Entry") -> "Entry":
+        """Take over what is known of the item that another entry of the same title means."""
+        return self._replace(
+            state=other.state,
+            item_id=other.item_id,
+            anchor=other.anchor,
+            candidates=other.candidates,
+            rejected=other.rejected,
+        )
+
+
+class Change(NamedTuple):
+    """What one action by hand did: the entries that it replaced, and those that it wrote.
+
+    `erasures` is how often the whole library had been erased by then.
+    """
+
+    before: Sequence[Entry]
+    after: Sequence[Entry]
+    erasures: int
 
 
 Fact = tuple[str, str, float, float, float, float | None]
 """A matched entry's kind, item id, rating, low, high and time: all that a command reads of it."""
 
 
-def history_of(facts: Iterable[Fact], doubtful: list[str], scale: Scale) -> History:
-    """Sum up facts, oldest first: a newer rating wins, and a rated item leaves the other lists."""
+def history_of(
+    facts: Iterable[Fact], doubtful: list[str], unmatched: list[UnmatchedTitle], scale: Scale
+) -> History:
+    """Sum up facts, which come oldest first.
+
+    A newer rating wins. A rated item is not also seen, and rating or seeing an item takes it off
+    the watchlist.
+    """
     ratings, convert = {}, cache(scale.convert)
     times: dict[str, dict[str, float | None]] = {kind.value: {} for kind in Kind}
     for kind, item_id, rating, low, high, at in facts:
+        times[kind].pop(item_id, None)  # so that the item moves to the end
         times[kind][item_id] = at
         if kind == "rated":
             ratings[item_id] = convert(rating, low, high)
+        elif kind == "seen":
+            times["watchlist"].pop(item_id, None)
     seen, watchlist = (
-        {key: at for key, at in times[kind].items() if key not in ratings}
+        {item_id: at for item_id, at in times[kind].items() if item_id not in ratings}
         for kind in (Kind.SEEN, Kind.WATCHLIST)
     )
-    return History(ratings, times[Kind.RATED], seen, watchlist, times[Kind.HIDDEN], doubtful)
+    rated_at, hidden, available = times[Kind.RATED], times[Kind.HIDDEN], times[Kind.AVAILABLE]
+    return History(ratings, rated_at, seen, watchlist, hidden, doubtful, unmatched, available)

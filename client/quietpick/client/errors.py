@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from quietpick.shared.errors import ReleaseError, UserError
+from quietpick.shared.errors import ChoiceNeeded, ReleaseError, UserError
 
 if TYPE_CHECKING:
     from quietpick.client.results import Row
@@ -12,6 +12,18 @@ if TYPE_CHECKING:
 
 class DamagedRelease(ReleaseError):
     """The installed release cannot be read. A sync repairs it."""
+
+
+class DamagedLibrary(UserError):
+    """The file that holds the ratings cannot be read. `Library.set_aside` makes a new start."""
+
+
+class WouldStopCounting(ChoiceNeeded):
+    """Most ratings would not count under a new release. `library` is a name for one of its own."""
+
+    def __init__(self, message: str, library: str = "other") -> None:
+        super().__init__(message, "force")
+        self.args, self.library = (message, library), library
 
 
 class TitleError(UserError):

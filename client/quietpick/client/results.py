@@ -37,6 +37,7 @@ class Marks(NamedTuple):
     seen: bool
     watchlist: bool
     hidden: bool
+    available: bool
 
 
 class Saved(NamedTuple):
@@ -45,6 +46,7 @@ class Saved(NamedTuple):
     item_id: str
     entries: list[Entry]
     release: str
+    erasures: int
 
 
 class Doubt(StrEnum):
@@ -70,13 +72,18 @@ class Row(NamedTuple):
     by: str
     kind: Kind
     rating: float | None
+    at: float | None
 
 
 class Question(NamedTuple):
-    """A row to review, and the items that it may mean, best first."""
+    """A row to review, and the items that it may mean, best first.
+
+    `may_be_series` says that its service does not tell a film from a series of the same title.
+    """
 
     row: Row
     candidates: list[Item]
+    may_be_series: bool
 
 
 class FileReport(NamedTuple):
@@ -93,12 +100,24 @@ class FileReport(NamedTuple):
     notes: Sequence[str]
 
 
+class RatingChange(NamedTuple):
+    item_id: str
+    title: str
+    year: int | None
+    old: float
+    new: float
+
+
 class ImportReport(NamedTuple):
     """What an import did, or with `dry_run` would do.
 
     `added` counts the rows that were new, `gained` the items that each kind gained and `changed`
     the ratings that changed. `gone` are stored rows that a later export of the same account no
     longer has; they stay unless `replaced`.
+
+    `new` and `changes` list what `gained` and `changed` count. `left` are the titles that leave a
+    shelf in any case, such as those on the watchlist that have since been seen. `other_medium` is
+    "book" for an export of books in a library of films, and "film" for the reverse.
     """
 
     files: list[FileReport]
@@ -110,15 +129,25 @@ class ImportReport(NamedTuple):
     gained: dict[Kind, int]
     changed: int
     gone: list[Row]
-    replaced: bool
-    dry_run: bool
+    new: list[Row]
+    changes: list[RatingChange]
+    left: list[Row]
+    other_medium: str
+    replaced: bool = False
+    dry_run: bool = False
 
 
 class Undone(NamedTuple):
-    """How many rows an import had added, and how many it had taken the place of."""
+    """What undoing or redoing an import does: how many rows it removes, and how many it restores.
+
+    The import is known by the `name` of its files and its time. `titles` are those removed.
+    """
 
     removed: int
     restored: int
+    name: str
+    at: float | None
+    titles: list[Row]
 
 
 class Guest(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import lru_cache
 
-from quietpick.client import Explanation, Pick, Reason
+from quietpick.client import Explanation, Pick, Reason, Replay
 from quietpick.client.results import Row
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.titles.reference import dated
@@ -103,3 +103,28 @@ def signal_rows(answer: Explanation, books: bool) -> list[tuple[str, float]]:
     """Name what each signal added to an item's score, or took from it, largest first."""
     ranked = sorted(answer.signals, key=lambda contribution: -contribution.added)
     return [(_SIGNALS[signal], added) for signal, added in ranked]
+
+
+def replay_lines(replay: Replay) -> list[str]:
+    """Say how well the picks and the predicted ratings would have foretold a person's history."""
+    if not replay.cuts:
+        return [
+            "Your history is too short to tell. This needs at least 15 dated ratings of titles in "
+            "the catalogue, and more on a later day."
+        ]
+    lines = [
+        f"Your history was replayed from {counted(replay.cuts, 'day')} in its past. Of the "
+        f"{counted(replay.liked, 'title')} that you went on to like, {replay.found:,} had been "
+        f"among your 20 picks. A list of the 20 most popular had {replay.found_by_popularity:,}."
+    ]
+    if replay.error is not None:
+        lines.append(
+            f"Predicted ratings were typically off by {replay.error:.2f}. Guessing your own "
+            f"average would have been off by {replay.error_of_average:.2f}."
+        )
+    if replay.knew_future:
+        lines.append(
+            "This release was built from ratings that are later than those days, so it already "
+            "knew what would be liked. That flatters both lists."
+        )
+    return lines

@@ -9,6 +9,11 @@ from typing import BinaryIO
 from quietpick.shared.errors import UserError
 
 
+def typed_path(text: str | os.PathLike[str]) -> Path:
+    """Return the absolute path that someone typed. A `~` that names no home is left as it is."""
+    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111
+
+
 def check_writable(path: Path) -> None:
     if not path.parent.is_dir() or (path.exists() and not path.is_file()):
         raise UserError(f"Cannot write {path}. Name an ordinary file in a folder that exists.")

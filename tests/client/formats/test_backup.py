@@ -85,8 +85,8 @@ def test_a_spreadsheet_runs_no_title_as_a_formula():
 
 def test_a_newer_or_altered_backup_is_refused():
     text = written("json", ENTRIES)
-    assert "newer" in str(refusal(text.replace('"quietpick":1', '"quietpick":2')))
-    assert "newer" in str(refusal('{"quietpick": 2, "rows": {}}'))
+    assert "newer" in str(refusal(text.replace('"quietpick":2', '"quietpick":3')))
+    assert "newer" in str(refusal('{"quietpick": 3, "rows": {}}'))
     assert "entry 1" in str(refusal(text.replace('"rating":7', '"rating":70')))
 
 

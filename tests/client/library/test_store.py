@@ -38,7 +38,7 @@ def test_a_removed_entry_counts_for_nothing():
     with open_store(None) as store:
         store.save([ENTRY._replace(removed=3), ENTRY._replace(item_id="1", removed=3)])
         assert (store.doubtful(), store.waiting(), store.facts()) == ([], 0, [])
-        assert (list(store.entries(removed=None)), store.last_batch()) == ([], 3)
+        assert store.current() == []
 
 
 def test_a_failed_transaction_leaves_nothing():
@@ -56,7 +56,7 @@ def test_a_failed_transaction_leaves_nothing():
 def test_many_threads_can_create_it_and_write_at_once():
     def add(number):
         with open_store(PATH) as store, store.transaction():
-            store.save([ENTRY._replace(batch=store.last_batch() + 1)])
+            store.save([ENTRY._replace(batch=store.begin_import("a file", 0))])
 
     with ThreadPoolExecutor(16) as threads:
         list(threads.map(add, range(32)))

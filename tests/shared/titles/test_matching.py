@@ -44,10 +44,14 @@ BOOKS = [
 ]
 
 
-def outcomes(items, *references, **options):
+def outcomes(items, *references, exact=False):
     return [
         " ".join([match.grade, *(items[row].item_id for row in match.rows)])
-        for match in Matcher(Catalogue.of(items)).match(references, **options)
+        for match in (
+            Matcher(Catalogue.of(items)).match_each(references, True)
+            if exact
+            else Matcher(Catalogue.of(items)).match(references)
+        )
     ]
 
 
@@ -189,7 +193,9 @@ def test_an_anchor_finds_its_item_and_never_its_twin():
 def test_an_item_and_its_row_have_one_description():
     catalogue = Catalogue.of(FILMS + BOOKS)
     rows = range(len(catalogue))
-    assert [reference_at(catalogue, row) for row in rows] == list(map(reference_to, FILMS + BOOKS))
+    assert [reference_at(catalogue, False, row) for row in rows] == list(
+        map(reference_to, FILMS + BOOKS)
+    )
 
 
 @pytest.mark.parametrize(

@@ -21,10 +21,11 @@ _PANELS = {
     "Picks": {
         **dict.fromkeys(("recommend", "similar", "predict", "search"), "picks_commands"),
         "why": "why_command",
+        "check": "check_command",
     },
     "Your library": {
         **dict.fromkeys(("rate", "rank"), "rate_commands"),
-        **dict.fromkeys(("ratings", "seen", "watchlist", "hide"), "shelf_commands"),
+        **dict.fromkeys(("ratings", "seen", "watchlist", "available", "hide"), "shelf_commands"),
         **{name: f"{name}_command" for name in ("review", "forget", "export")},
     },
 }

@@ -13,6 +13,7 @@ _CHOICES = {
 _KINDS: dict[type[UserError], str] = {
     NoRelease: "Get a release with `quietpick sync SOURCE`.",
     errors.DamagedRelease: "Run `quietpick sync` to repair it.",
+    errors.DamagedLibrary: "Run `quietpick import --start-again BACKUP`, which does both.",
     errors.UnknownId: "Find ids with `quietpick search`.",
     errors.NothingStored: (
         "See what is stored with `quietpick status`, `ratings` and `review --all`."
@@ -38,6 +39,14 @@ def advise(error: UserError) -> str:
             for row in error.candidates
         )
         return "\n".join(["Add the year, or use one of these:", *ways])
+    if isinstance(error, errors.WouldStopCounting):
+        return f"Add --library {error.library}; or add --force to install it here all the same."
     if isinstance(error, ChoiceNeeded) and error.choice in _CHOICES:
         return _CHOICES[error.choice]
+    if (
+        isinstance(error, ChoiceNeeded)
+        and error.values[:1]
+        and error.values[0].startswith("title=")
+    ):
+        return f"{option_advice(error, _OPTIONS)}; or, for the release's ids, --column item_id=NAME"
     return _KINDS.get(type(error)) or option_advice(error, _OPTIONS)

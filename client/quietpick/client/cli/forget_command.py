@@ -14,6 +14,9 @@ def forget_command(
     titles: Titles = None,
     ids: Ids = None,
     everything: Annotated[bool, typer.Option("--all", help="Erase the whole library.")] = False,
+    rating: Annotated[
+        bool, typer.Option("--rating", help="Clear only the rating, and keep the rest.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="With --all, do not ask first.")] = False,
     as_json: Json = False,
     name: Name = None,
@@ -24,7 +27,7 @@ def forget_command(
       quietpick forget "the matrix"
       quietpick forget --all
     """
-    if everything == bool(titles or ids):
+    if everything == bool(titles or ids) or (everything and rating):
         raise UserError("Name the items to forget, or give --all alone.")
     library = Library.open(name=name)
     if everything:
@@ -38,8 +41,12 @@ def forget_command(
             if as_json
             else print("Erased every rating, mark and imported row.")
         )
-    records = list(map(output.record_of, library.forget(ids or (), titles=titles or ())))
+    if rating:
+        library.unrate(named := options.named_ids(library, titles, ids))
+        records = [output.record_of(library.item(item_id)) for item_id in named]
+    else:
+        records = list(map(output.record_of, library.forget(ids or (), titles=titles or ())))
     if as_json:
         return output.print_json(records)
     for record in records:
-        print_text(f"Forgot {output.title_of(record)}.")
+        print_text(f"Forgot {'your rating of ' * rating}{output.title_of(record)}.")

@@ -32,6 +32,10 @@ def import_command(
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take back the latest import.")] = False,
+    redo: Annotated[bool, typer.Option("--redo", help="Bring back what --undo took.")] = False,
+    start_again: Annotated[
+        bool, typer.Option("--start-again", help="First set a damaged ratings file aside.")
+    ] = False,
     scale: options.FileScale = "",
     dates: options.Dates = None,
     unrated: options.Unrated = None,
@@ -46,17 +50,16 @@ def import_command(
     Examples:
       quietpick import letterboxd.zip
       quietpick import my-films.csv --scale 1-10 --dry-run
+      quietpick import ~/Films --as available
       quietpick import --undo
     """
-    if undo == bool(files) or (undo and (dry_run or replace)):
-        raise UserError("Name the files to import, or give --undo alone.")
+    if undo + redo + bool(files) != 1 or ((replace or start_again) and not files):
+        raise UserError("Name the files to import, or give --undo or --redo alone.")
     library = Library.open(name=name)
-    if undo:
-        undone = library.undo_import()
-        if as_json:
-            return output.print_json(undone._asdict())
-        restored = f", and brought back {undone.restored:,}" if undone.restored else ""
-        return print(f"Took back the latest import: {counted(undone.removed, 'row')}{restored}.")
+    if undo or redo:
+        return _turn(library, redo, dry_run, as_json)
+    if start_again and not dry_run:
+        say(f"The damaged file is now {library.set_aside()}.")
 
     def confirm(gone: list[Row]) -> bool:
         say(_listed("Gone from this export", gone))
@@ -74,22 +77,45 @@ def import_command(
     return output.print_json(_record(report)) if as_json else _print(report)
 
 
+def _turn(library: Library, redo: bool, dry_run: bool, as_json: bool) -> None:
+    """Undo or redo an import. At a terminal, it is named first."""
+    turn = library.redo_import if redo else library.undo_import
+    if options.at_a_terminal() and not (redo or dry_run or as_json):
+        planned = turn(dry_run=True)
+        say(f"{import_wording.undone(planned, dry_run=True)}\n{_listed('To go', planned.titles)}")
+        typer.confirm("Take it back?", abort=True, err=True)
+    done = turn(dry_run=dry_run)
+    if as_json:
+        titles = list(map(output.record_of, done.titles))
+        return output.print_json(done._asdict() | {"titles": titles})
+    print_text(import_wording.undone(done, dry_run, redo))
+    if done.titles:
+        print_text(_listed("To go" if dry_run else "Gone", done.titles))
+    if not (dry_run or redo):
+        print_text("`quietpick import --redo` brings it back.")
+
+
 def _record(report: ImportReport) -> output.Record:
     groups = {
         "matched": report.matched,
         **{key: report.doubts[doubt] for doubt, key in _KEYS.items()},
         "gone": report.gone,
+        "left": report.left,
     }
     return {
         "rows": report.rows,
         "added": report.added,
         "changed": report.changed,
         **{key: list(map(output.record_of, rows)) for key, rows in groups.items()},
+        "changes": [change._asdict() for change in report.changes],
         "replaced": report.replaced,
         "files": [
-            it._asdict()
-            | {"columns": dict(it.columns), "scale": it.scale and [it.scale.low, it.scale.high]}
-            for it in report.files
+            file._asdict()
+            | {
+                "columns": dict(file.columns),
+                "scale": file.scale and [file.scale.low, file.scale.high],
+            }
+            for file in report.files
         ],
     }
 
@@ -112,7 +138,11 @@ def _print(report: ImportReport) -> None:
             print_text(_listed(doubt.capitalize(), rows))
     if report.gone:
         print_text(_listed("Gone from this export", report.gone))
+    for change in report.changes[:_SHOWN]:
+        print_text(f"Changed: {import_wording.rating_change(change)}")
     print_text(import_wording.changes(report))
+    if hint := import_wording.other_medium(report):
+        print_text(f"{hint} Sync a release of them with --library {report.other_medium}s.")
     if report.gone and not report.replaced:
         print_text(
             "The rows that are gone stay in your library. To remove them, "

@@ -31,6 +31,7 @@ class Shelf(StrEnum):
     SEEN = "seen"
     WATCHLIST = "watchlist"
     HIDDEN = "hidden"
+    AVAILABLE = "available"
 
 
 Equation = Annotated[Formula, in_panel("Scoring", "plain averages raw ratings, with no baselines.")]

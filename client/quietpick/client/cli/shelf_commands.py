@@ -1,4 +1,4 @@
-"""Commands that list the user's ratings and keep their three shelves."""
+"""Commands that list the user's ratings and keep their shelves."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -19,7 +19,9 @@ def ratings_command(as_json: Json = False, as_csv: Csv = False, name: Name = Non
       quietpick ratings --csv
     """
     ratings = Library.open(name=name).ratings()
-    records = [output.record_of(it, rating=it.rating, date=wording.day(it.at)) for it in ratings]
+    records = [
+        output.record_of(one, rating=one.rating, date=wording.day(one.at)) for one in ratings
+    ]
     columns = {
         **output.TITLE_AND_ID,
         ">Rating": lambda r: f"{r['rating']:.4g}",
@@ -69,3 +71,4 @@ def _shelf_command(kind: Kind, command: str, summary: str) -> Callable[..., None
 seen_command = _shelf_command(Kind.SEEN, "seen", "Mark items as seen or read, without a rating.")
 hide_command = _shelf_command(Kind.HIDDEN, "hide", "Keep items out of your picks.")
 watchlist_command = _shelf_command(Kind.WATCHLIST, "watchlist", "Save items for later.")
+available_command = _shelf_command(Kind.AVAILABLE, "available", "Note what you have at hand.")

@@ -50,7 +50,7 @@ def _exports(source: Path | Upload, choices: Choices) -> Iterator[Export]:
                 export = read_backup(table, choices)
             else:
                 export = read_table(table, choices, document.packed)
-            yield export._replace(files_passed_over=unread)
+            yield export._replace(files_passed_over=unread, origin=source.name)
             unread = []
 
 

@@ -17,16 +17,16 @@ from quietpick.shared.text.tables import label, parse_number
 from quietpick.shared.titles.reference import Medium, Reference
 
 MARK = "quietpick"
-FORMAT = 1
+FORMAT = 2
 MAX_ROWS = 500_000
 """More than one import may bring, since a library is the sum of many."""
 FIELDS = (
     *("kind", *Reference._fields, "rating", "low", "high"),
-    *("date", "source", "state", "anchor", "stored"),
+    *("date", "source", "state", "anchor", "stored", "withdrawn", "rejected"),
 )
 
 _ANCHOR = "anchor."  # how the table names the fields of a JSON entry's anchor
-_KNOWN = {label(name): name for name in (*FIELDS, MARK, *(_ANCHOR + it for it in FIELDS))}
+_KNOWN = {label(name): name for name in (*FIELDS, MARK, *(_ANCHOR + name for name in FIELDS))}
 _number = lru_cache(1024)(parse_number)
 
 
@@ -46,15 +46,15 @@ def read_backup(table: Table, choices: Choices) -> Export:
             raise UserError(f"{table.name} is from a newer quietpick. Upgrade to import it.")
         try:
             entries[line] = _entry(record)
-        except (ValueError, KeyError, AttributeError, RecursionError):
+        except (ValueError, KeyError, AttributeError, TypeError, RecursionError):
             raise UserError(
                 f"{table.name}, {table.unit} {line} is not as quietpick wrote it: check its kind, "
                 "rating and scale, or remove it. Nothing was imported."
             ) from None
-        dates[line], stored[line] = (intern(record.get(it, "")) for it in ("date", "stored"))
+        dates[line], stored[line] = (intern(record.get(name, "")) for name in ("date", "stored"))
     if next(rows, None):
         raise UserError(f"{table.name} has over {MAX_ROWS:,} rows. Split it.")
-    at, since = (dates_by_line(table.name, it, choices.dates) for it in (dates, stored))
+    at, since = (dates_by_line(table.name, texts, choices.dates) for texts in (dates, stored))
     restored = [
         entries.pop(line)._replace(at=at.get(line), stored=since.get(line, 0.0)) for line in dates
     ]
@@ -75,9 +75,11 @@ def _entry(record: dict[str, str]) -> Entry:
         if "anchor" in record
         else _reference(record, _ANCHOR)
     )
-    entry = Entry(
-        kind, own, rating, low, high, source=intern(record.get("source", "")), state=state
-    )
+    entry = Entry(kind, own, rating, low, high, None, intern(record.get("source", "")), state)
+    if record.get("withdrawn", "").lower() == "true":
+        entry = entry._replace(withdrawn=True)
+    if "rejected" in record:
+        entry = entry._replace(rejected=tuple(map(_reference, json.loads(record["rejected"]))))
     return entry._replace(anchor=own if anchor == own else anchor) if any(anchor) else entry
 
 

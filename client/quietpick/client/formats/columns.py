@@ -89,8 +89,7 @@ def assign(
     if columns.keys().isdisjoint((*NAMING, "show", "episode")):
         raise header.ask(
             "has no column that is known to hold titles or ids. "
-            f"Its columns are: {header.listed(range(len(spelt)))}. Say which one has the titles, "
-            "or the release's own ids (the role item_id).",
+            f"Its columns are: {header.listed(range(len(spelt)))}. Say which one has the titles.",
             "title",
             [at for at in rest if any(it[:1].isalpha() for it in header.values(at))],
         )

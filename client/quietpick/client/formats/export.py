@@ -43,6 +43,7 @@ class Export(NamedTuple):
     sentences for the report, such as how many rows were passed over and why. `rating_dates` is
     false where a rated row's date is some other day than that of its rating. `profiles` are the
     people whose rows the file holds. `places` names each entry's place in it, for errors.
+    `origin` is the file, zip or folder that the user named.
     """
 
     name: str
@@ -58,6 +59,7 @@ class Export(NamedTuple):
     rating_dates: bool = True
     profiles: Sequence[str] = ()
     places: Sequence[str] = ()
+    origin: str = ""
 
     @property
     def needs_scale(self) -> bool:

@@ -37,7 +37,8 @@ def as_letterboxd(entries: Iterable[Entry]) -> Iterator[str]:
     """Write each rated or seen film, with its latest rating, in Letterboxd's import format."""
     films: dict[object, Entry] = {}
     for entry in entries:
-        if entry.kind in (Kind.RATED, Kind.SEEN) and entry.reference.medium in ("", "film"):
+        is_film = (entry.anchor or entry.reference).medium in ("", "film")
+        if entry.kind in (Kind.RATED, Kind.SEEN) and is_film and not entry.withdrawn:
             film = entry.item_id or entry.reference
             if entry.kind is Kind.RATED or films.get(film, entry).kind is Kind.SEEN:
                 films[film] = entry
@@ -52,7 +53,7 @@ WRITERS: dict[str, Callable[[Iterable[Entry]], Iterator[str]]] = {
 
 
 def _record(entry: Entry) -> dict[str, Any]:
-    return {
+    record: dict[str, Any] = {
         "kind": entry.kind,
         "title": entry.reference.title,
         "year": entry.reference.year,
@@ -66,6 +67,11 @@ def _record(entry: Entry) -> dict[str, Any]:
         "anchor": entry.anchor and _filled(entry.anchor),
         "stored": _moment(entry.stored),
     }
+    if entry.withdrawn:
+        record["withdrawn"] = True
+    if entry.rejected is not None:
+        record["rejected"] = _compact(list(map(_filled, entry.rejected)))
+    return record
 
 
 def _filled(reference: Reference) -> dict[str, Any]:
@@ -77,15 +83,13 @@ def _moment(seconds: float | None) -> str | None:
 
 
 def _letterboxd_record(entry: Entry) -> dict[str, Any]:
-    film, stars = entry.anchor or entry.reference, None
-    if entry.rating is not None and entry.low is not None and entry.high is not None:
-        stars = math.floor(2 * Scale(0.5, 5).convert(entry.rating, entry.low, entry.high) + 0.5) / 2
+    film, stars = entry.anchor or entry.reference, entry.rating_on(Scale(0.5, 5))
     return {
         # Letterboxd escapes a straight quotation mark unlike other CSV; a curly one needs none.
         "Title": film.title.replace('"', "\u201d"),
         "Year": film.year,
         "imdbID": film.imdb and f"tt{film.imdb:0>7}",
         "tmdbID": film.tmdb,
-        "Rating": stars,
+        "Rating": stars and math.floor(2 * stars + 0.5) / 2,
         "WatchedDate": (_moment(entry.at) or "")[:10],
     }

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
-from quietpick.client.entries import Entry
+from quietpick.client.entries import Entry, State
 from quietpick.client.errors import AmbiguousEntry, NothingStored
 from quietpick.client.library import lookup, review
 from quietpick.client.library.session import Session
@@ -16,15 +16,31 @@ def forget(
     session: Session, item_ids: Iterable[str], titles: Iterable[str], numbers: Iterable[int]
 ) -> list[Row]:
     """Erase everything named, or nothing. Return one row for each thing that was."""
-    with session.in_step():
-        entries = list(session.store.entries())
+    with session.rematched_transaction():
+        entries = session.store.entries()
         groups = [_titled(session, entries, title) for title in titles]
         groups += [_with_id(entries, item_id) for item_id in item_ids]
         groups = [[*_waiting_as(entries, group), *group] for group in groups]
-        groups += [review.numbered(session, number) for number in numbers]
-        session.store.delete(entry for group in groups for entry in group)
+        groups += review.numbered(session, list(numbers))
+        erased = {entry.number: entry for group in groups for entry in group}
+        rivals = _rivals(entries, erased)
+        doubted = [entry._replace(state=State.AMBIGUOUS, anchor=None) for entry in rivals]
+        session.change([*erased.values(), *rivals], doubted)
+        session.rematch_around(erased.values())
     session.store.scrub()
     return [_described(session, group[-1]) for group in groups]
+
+
+def _rivals(entries: list[Entry], erased: dict[int | None, Entry]) -> list[Entry]:
+    """Return the entries that waited beside an erased item's, and must not now take their place."""
+    items = {entry.item_id for entry in erased.values()}
+    return [
+        entry
+        for entry in entries
+        if entry.state in (State.LIKELY, State.MATCHED)
+        and entry.number not in erased
+        and not items.isdisjoint(entry.candidates[:1])
+    ]
 
 
 def _described(session: Session, entry: Entry) -> Row:
@@ -54,7 +70,7 @@ def _with_id(entries: list[Entry], item_id: str) -> list[Entry]:
 def _keys(references: list[Reference]) -> list[set[bytes]]:
     """Return the keys of each reference's titles."""
     own, other = (
-        names.keys([getattr(it, name) for it in references]) for name in ("title", "other_title")
+        names.keys([getattr(one, name) for one in references]) for name in ("title", "other_title")
     )
     return [{*pair} - {b""} for pair in zip(own, other, strict=True)]
 
@@ -73,9 +89,9 @@ def _titled(session: Session, entries: list[Entry], text: str) -> list[Entry]:
     things = {_thing(entry) for entry in entries if entry.item_id in meant}
     unsure = [entry for entry in entries if not (entry.item_id and meant)]
     for called in ([e.reference for e in unsure], [e.anchor or e.reference for e in unsure]):
-        for entry, it, keys in zip(unsure, called, _keys(called), strict=True):
-            if str(it) == text or any(
-                key in keys and r.year in (None, it.year) for key, r in wanted
+        for entry, named, keys in zip(unsure, called, _keys(called), strict=True):
+            if str(named) == text or any(
+                key in keys and r.year in (None, named.year) for key, r in wanted
             ):
                 things.add(_thing(entry))
     groups: dict[Hashable, list[Entry]] = {}
@@ -97,18 +113,18 @@ def _waiting_as(entries: list[Entry], group: list[Entry]) -> list[Entry]:
     from quietpick.shared.release.catalogue import Catalogue, Item
     from quietpick.shared.titles.matching import Matcher
 
-    it = group[0].anchor
-    if it is None or group[0].item_id:
+    anchor = group[0].anchor
+    if anchor is None or group[0].item_id:
         return []
-    authors = tuple(filter(None, it.authors.split("|")))
+    authors = tuple(filter(None, anchor.authors.split("|")))
     item = Item(
-        it.item_id,
-        it.title,
-        it.year,
-        (it.other_title,) * bool(it.other_title),
+        anchor.item_id,
+        anchor.title,
+        anchor.year,
+        (anchor.other_title,) * bool(anchor.other_title),
         authors=authors,
-        imdb=it.imdb,
-        tmdb=it.tmdb,
+        imdb=anchor.imdb,
+        tmdb=anchor.tmdb,
     )
     waiting = [entry for entry in entries if not entry.anchor]
     matches = Matcher(Catalogue.of([item])).match([entry.reference for entry in waiting])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from quietpick.client.formats import Choices, Export, Upload, read_files
 from quietpick.client.library.installed import Installed
@@ -45,4 +45,5 @@ def guest(installed: Installed, exports: list[Export]) -> Guest:
         report = merge(
             session, exports, replace=False, dry_run=False, progress=lambda step, share: None
         )
-        return Guest(session.history(), report.titles - len(report.matched))
+        name = PurePath(exports[0].origin).stem if exports else ""
+        return Guest(session.history()._replace(name=name), report.titles - len(report.matched))

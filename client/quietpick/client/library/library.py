@@ -4,32 +4,38 @@ Each method checks its input and hands the work to a module beside this one. Tho
 commands need are imported when they are first used, so that the others start at once.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
 from quietpick.client import results
-from quietpick.client.entries import Kind
-from quietpick.client.errors import NothingStored
+from quietpick.client.entries import Change, Kind
+from quietpick.client.errors import DamagedLibrary, NothingStored
 from quietpick.client.home import Home
 from quietpick.client.library import marking, picking, summaries
 from quietpick.client.library.installed import Installed, current
 from quietpick.client.library.session import Session
 from quietpick.client.library.store import open_store
+from quietpick.client.platform import NATIVE, Platform
 from quietpick.client.reading import File, Reading
 from quietpick.client.recommend.filters import Facets
-from quietpick.client.recommend.picks import Explanation, Options, Pick
+from quietpick.client.recommend.picks import Explanation, Options, Pick, Replay
 from quietpick.client.recommend.request import check_count, id_list
 from quietpick.client.source import load_source, without_password
 from quietpick.shared.errors import ChoiceNeeded, UserError
-from quietpick.shared.files import replacing
+from quietpick.shared.files import replacing, typed_path
 from quietpick.shared.release.catalogue import Item
+from quietpick.shared.release.file import Release
 from quietpick.shared.release.model import Scale
 from quietpick.shared.scoring.history import History
+
+if TYPE_CHECKING:
+    from quietpick.client.sync import Installer
 
 Progress = Callable[[str, float], None]
 """Is told the name of a step, and the share of it that is done."""
@@ -46,18 +52,22 @@ class Library:
     use one at once, and each call sees what the others have done, a sync included.
     """
 
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, home: Home, platform: Platform = NATIVE) -> None:
+        self._home, self._platform = home, platform
         self._last: Installed | None = None
 
     @classmethod
     def open(
-        cls, folder: str | PathLike[str] | None = None, *, name: str | None = None
+        cls,
+        folder: str | PathLike[str] | None = None,
+        *,
+        name: str | None = None,
+        platform: Platform = NATIVE,
     ) -> "Library":
         """Open the library in `folder`, or else the user's own of that `name`."""
         if folder is not None and name is not None:
             raise UserError("Give a library's folder or its name, and not both.")
-        return cls(Home.of(name) if folder is None else Home(Path(folder).expanduser().absolute()))
+        return cls(Home.of(name) if folder is None else Home(typed_path(folder)), platform)
 
     @property
     def _installed(self) -> Installed:
@@ -65,13 +75,18 @@ class Library:
         return installed
 
     @contextmanager
-    def _session(self) -> Iterator[Session]:
+    def _session(self, reading: bool = False) -> Iterator[Session]:
         installed = self._installed
-        with open_store(self._home.store) as store:
-            yield Session(installed, store)
+        with open_store(self._home.store, reading) as store:
+            session = Session(installed, store)
+            yield session
+        self._record(session.changes)
+
+    def _record(self, changes: list[Change]) -> None:
+        """Take note of changes by hand. The page keeps them, to offer an undo."""
 
     def _history(self) -> tuple[Installed, History]:
-        with self._session() as session:
+        with self._session(reading=True) as session:
             return session.installed, session.history()
 
     # The release
@@ -82,6 +97,7 @@ class Library:
         *,
         mirrors: Sequence[str] = (),
         new_publisher: bool = False,
+        force: bool = False,
         timeout: float = 20,
         progress: Progress = _ignore,
         show_request: Callable[[str], None] = _ignore,
@@ -89,6 +105,7 @@ class Library:
         """Install the latest release of `source`, or of the remembered one.
 
         Only this method uses the network, and it opens the ratings only after that is over.
+        Without `force`, it refuses a release under which most ratings would stop counting.
         """
         from quietpick.client import sync
 
@@ -96,19 +113,30 @@ class Library:
             isinstance(timeout, int | float) and 0 < timeout <= 3600
         ):
             raise UserError("Give the mirrors as a list, and a timeout of up to 3,600 seconds.")
-        request = sync.Request(
-            None if source is None else str(source), mirrors, new_publisher, timeout
-        )
-        return self._synced(sync.sync(self._home, request, progress, show_request))
+        request = sync.SyncRequest(None if source is None else str(source), mirrors, new_publisher)
+        connect = partial(self._platform.transport, timeout, show_request)
+        return self._switch(partial(sync.sync, request=request, connect=connect), force, progress)
 
-    def install(self, name: str, data: bytes) -> results.Synced:
+    def install(self, name: str, data: bytes, *, force: bool = False) -> results.Synced:
         """Install the content of a .qpk file. The library then has no source to sync from."""
         from quietpick.client import sync
 
-        return self._synced(sync.install_content(self._home, name, data))
+        return self._switch(partial(sync.install_content, name=name, data=data), force, _ignore)
 
-    def _synced(self, new: bool) -> results.Synced:
-        with self._session() as session, session.in_step() as gained:
+    def _switch(
+        self, fetch: "Callable[[Installer], bool]", force: bool, progress: Progress
+    ) -> results.Synced:
+        from quietpick.client.library.switching import check_switch
+        from quietpick.client.sync import Installer
+
+        def approve(release: Release) -> None:
+            progress("Checking", 1)
+            check_switch(self._home, release, force)
+
+        self._home.create()
+        with self._platform.lock(self._home.lock):
+            new = fetch(Installer(self._home, progress, approve))
+        with self._session() as session, session.rematched_transaction() as gained:
             return results.Synced(new, session.installed.facts(), gained, session.store.waiting())
 
     def status(self) -> results.Status:
@@ -128,8 +156,8 @@ class Library:
         )
         if not home.release.exists():
             return status
-        with self._session() as session:
-            installed, mine = self._history()
+        with self._session(reading=True) as session:
+            installed, mine = session.installed, session.history()
             return status._replace(
                 release=installed.facts(),
                 counts={kind: len(mine.marked(kind)) for kind in Kind},
@@ -203,31 +231,42 @@ class Library:
             progress("Reading", 0)
             exports = importing.read(files, reading)
             if callable(replace):  # asked between two transactions, so that others need not wait
-                likely = any(it.complete for it in exports) and session.store.last_batch()
-                gone = merging.merge(session, exports, False, True, progress).gone if likely else []
-                replace = bool(gone and replace(gone))
+                may_lack = any(export.complete for export in exports) and session.store.count()
+                trial = merging.merge(session, exports, False, True, progress) if may_lack else None
+                replace = bool(trial and trial.gone and replace(trial.gone))
             return merging.merge(session, exports, replace, dry_run, progress)
 
-    def undo_import(self) -> results.Undone:
+    def undo_import(self, *, dry_run: bool = False) -> results.Undone:
         """Take back the latest import that changed anything."""
-        from quietpick.client.library import merging
+        from quietpick.client.library import undoing
 
         with self._session() as session:
-            return merging.undo(session)
+            return undoing.turn_import(session, True, dry_run)
+
+    def redo_import(self, *, dry_run: bool = False) -> results.Undone:
+        """Bring back the import that was last undone, if nothing has been imported since."""
+        from quietpick.client.library import undoing
+
+        with self._session() as session:
+            return undoing.turn_import(session, False, dry_run)
 
     def review(self, everything: bool = False) -> list[results.Question]:
         """List the stored titles that have no sure match, or with `everything` all of them."""
         from quietpick.client.library import review
 
-        with self._session() as session:
+        with self._session(reading=True) as session:
             return review.questions(session, everything)
 
     def settle(self, number: int, item_id: str | None) -> results.Row:
-        """Say which item a title of `review` means. None says that it is none of them."""
+        """Say which item a title of `review` means. None says that it is none of those offered."""
+        return self.settle_many({number: item_id})[0]
+
+    def settle_many(self, answers: Mapping[int, str | None]) -> list[results.Row]:
+        """Do as `settle` does for several numbers, wholly or not at all."""
         from quietpick.client.library import review
 
         with self._session() as session:
-            return review.settle(session, number, item_id)
+            return review.settle(session, answers)
 
     def read_guest(self, files: Iterable[File], **reading: Unpack[Reading]) -> results.Guest:
         """Read someone else's export, for `recommend`. Nothing of it is stored."""
@@ -247,6 +286,11 @@ class Library:
         with self._session() as session:
             return marking.rate_unlisted(session, title, rating)
 
+    def unrate(self, item_ids: Iterable[str]) -> None:
+        """Clear ratings. An item that was also marked as seen stays so."""
+        with self._session() as session:
+            marking.withdraw(session, Kind.RATED, id_list(item_ids))
+
     def rank(self, item_ids: Iterable[str]) -> list[results.Rating]:
         """Turn an order of preference, best first, into ratings spread over the whole scale."""
         ids = [self.item(key).item_id for key in id_list(item_ids)]
@@ -265,7 +309,7 @@ class Library:
         return summaries.taste(*self._history())
 
     def shelf(self, name: str) -> list[Item]:
-        """Return the items that are "seen", on the "watchlist" or "hidden", oldest first."""
+        """Return the items that are "seen", on the "watchlist", "hidden" or "available"."""
         installed, mine = self._history()
         return list(map(installed.item, mine.marked(marking.shelf_named(name))))
 
@@ -293,26 +337,30 @@ class Library:
 
     def unshelve(self, name: str, item_ids: Iterable[str]) -> None:
         with self._session() as session:
-            marking.unshelve(session, marking.shelf_named(name), id_list(item_ids))
+            marking.withdraw(session, marking.shelf_named(name), id_list(item_ids))
 
     def marks(self, item_ids: Iterable[str]) -> list[results.Marks]:
         """Return what the user has said of each item."""
-        _, it = self._history()
+        _, mine = self._history()
+        shelves = (mine.seen, mine.watchlist, mine.hidden, mine.available)
         return [
-            results.Marks(
-                it.ratings.get(key), key in it.seen, key in it.watchlist, key in it.hidden
-            )
+            results.Marks(mine.ratings.get(key), *(key in shelf for shelf in shelves))
             for key in id_list(item_ids)
         ]
 
     def save(self, item_id: str) -> results.Saved:
-        """Return an item's entries as they are now, so that a change to them can be undone."""
-        with self._session() as session:
-            return marking.save(session, item_id)
+        """Return an item's entries as they are now, so that one change to them can be undone."""
+        from quietpick.client.library import undoing
+
+        with self._session(reading=True) as session:
+            return undoing.save(session, item_id)
 
     def restore(self, saved: results.Saved) -> None:
+        """Undo the change that followed `save`. If there has been another since, that stands."""
+        from quietpick.client.library import undoing
+
         with self._session() as session:
-            marking.restore(session, saved)
+            undoing.restore(session, saved)
 
     def next_question(self, skipped: Iterable[str] = ()) -> Item | None:
         """Choose an item for the quiz. `skipped` are those that the user did not know."""
@@ -369,6 +417,10 @@ class Library:
         """Return the terms behind an item's predicted rating and its place in the list."""
         return picking.explain(*self._history(), item_id, options)
 
+    def check(self) -> Replay:
+        """Replay the user's dated history, to see how well the picks would have foretold it."""
+        return picking.check(*self._history())
+
     # Leaving
 
     def forget(
@@ -389,6 +441,26 @@ class Library:
         if self._home.store.exists():
             with open_store(self._home.store) as store:
                 store.erase_all()
+        self._home.erase_damaged_stores()
+
+    def set_aside(self) -> Path:
+        """Rename a damaged ratings file, so that a backup can be imported. Return its new path."""
+        try:
+            with open_store(self._home.store) as store:
+                store.check()
+        except DamagedLibrary:
+            return self._home.set_aside_store()
+        raise UserError("This library is not damaged, so nothing was set aside.")
+
+    def rename(self, name: str) -> "Library":
+        """Give the library another name, and return it under that name."""
+        return Library(self._home.renamed(name), self._platform)
+
+    def delete(self) -> None:
+        """Erase the library, with its release and its source."""
+        with suppress(DamagedLibrary):
+            self.forget_all()
+        self._home.delete()
 
     def export_text(self, format: str = "json") -> Iterator[str]:
         """Yield a backup as "json" or "csv", or a "letterboxd" file. This needs no release."""
@@ -398,8 +470,8 @@ class Library:
             raise UserError(f"An export's format is one of: {', '.join(WRITERS)}.")
         if not self._home.store.exists():
             raise NothingStored("This library is empty, so there is nothing to export.")
-        with open_store(self._home.store) as store:
-            return WRITERS[format](store.entries(removed=None))
+        with open_store(self._home.store, reading=True) as store:
+            return WRITERS[format](store.current())
 
     def export(
         self, path: str | PathLike[str], format: str | None = None, *, force: bool = False

@@ -23,6 +23,31 @@ STEPS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE entries ADD COLUMN removed INTEGER",
         "UPDATE matched_against SET digest = ''",  # so that waiting rows get their candidates
     ),
+    (
+        "ALTER TABLE entries RENAME TO earlier_entries",
+        # With AUTOINCREMENT, a number that an old page or listing shows is never another row's.
+        """CREATE TABLE entries (
+            kind TEXT NOT NULL, reference TEXT NOT NULL, rating REAL, low REAL, high REAL, at REAL,
+            source TEXT NOT NULL, state TEXT NOT NULL, item_id TEXT, anchor TEXT,
+            stored REAL NOT NULL, batch INTEGER, number INTEGER PRIMARY KEY AUTOINCREMENT,
+            candidates TEXT, removed INTEGER,
+            withdrawn INTEGER NOT NULL, rejected TEXT, revision INTEGER NOT NULL)""",
+        "INSERT INTO entries SELECT *, 0, NULL, 0 FROM earlier_entries",
+        "DROP TABLE earlier_entries",
+        """CREATE TABLE imports (
+            batch INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, at REAL,
+            undone INTEGER NOT NULL DEFAULT 0)""",
+        """INSERT INTO imports (batch, name, at)
+            SELECT batch, group_concat(DISTINCT source), max(stored) FROM entries
+            WHERE batch NOT NULL GROUP BY batch""",
+        """INSERT OR IGNORE INTO imports (batch, name)
+            SELECT removed, source FROM entries WHERE removed NOT NULL""",
+        """CREATE VIEW current_entries AS SELECT * FROM entries
+            WHERE coalesce(batch, 0) NOT IN (SELECT batch FROM imports WHERE undone)
+            AND (removed IS NULL OR removed IN (SELECT batch FROM imports WHERE undone))""",
+        "ALTER TABLE matched_against ADD COLUMN erasures INTEGER NOT NULL DEFAULT 0",
+        "UPDATE matched_against SET digest = ''",  # so that anchors get their directors
+    ),
 )
 """Step n takes a store from format n - 1 to format n."""
 
@@ -58,7 +83,9 @@ def _version(db: sqlite3.Connection, path: Path | None) -> int:
         "SELECT * FROM pragma_user_version, pragma_application_id, pragma_schema_version"
     ).fetchone()
     if version > len(STEPS):
-        raise UserError(f"{path} was written by a newer quietpick. Upgrade quietpick to open it.")
+        raise UserError(
+            f"{path or 'This library'} was written by a newer quietpick. Upgrade to open it."
+        )
     if schema and (application != _APPLICATION or version < 1):
         raise sqlite3.DatabaseError("it is not a quietpick library")
     return int(version)

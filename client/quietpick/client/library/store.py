@@ -7,23 +7,36 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from quietpick.client.entries import Entry, Fact, Kind, State
+from quietpick.client.errors import DamagedLibrary
 from quietpick.client.library import migrations
 from quietpick.shared.errors import UserError
 from quietpick.shared.titles.reference import Reference
 
 _WAIT_SECONDS = 60
 _COLUMNS = ", ".join(Entry._fields)
-_COUNTS = "removed IS NULL"
+_SAVE = f"REPLACE INTO entries ({_COLUMNS}) VALUES ({', '.join('?' * len(Entry._fields))})"
+_COUNTING = "current_entries WHERE NOT withdrawn"
 _OLDEST_FIRST = "ORDER BY coalesce(at, stored), number"
 # Closing any handle on a file drops all of the process's locks on it, SQLite's too.
 _CREATING = threading.Lock()
 
 
+class Import(NamedTuple):
+    """One import: the names of its files, and when it was made."""
+
+    batch: int
+    name: str
+    at: float | None
+
+
 class Store:
-    """One connection, for one thread. SQLite's locks keep threads and processes apart."""
+    """One connection, for one thread. SQLite's locks keep threads and processes apart.
+
+    An entry is *current* unless its import was undone, or a later import took its place.
+    """
 
     def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
         self._db, self._path = connection, path
@@ -50,58 +63,105 @@ class Store:
     def matched_against(self, digest: str) -> None:
         self._db.execute("UPDATE matched_against SET digest = ?", (digest,))
 
+    @property
+    def erasures(self) -> int:
+        return int(self._db.execute("SELECT erasures FROM matched_against").fetchone()[0])
+
     def facts(self) -> list[Fact]:
         columns = "kind, item_id, rating, low, high, at"
-        query = f"SELECT {columns} FROM entries WHERE item_id IS NOT NULL AND {_COUNTS}"
-        return self._db.execute(f"{query} {_OLDEST_FIRST}").fetchall()
+        query = f"SELECT {columns} FROM {_COUNTING} AND item_id NOT NULL {_OLDEST_FIRST}"
+        return self._db.execute(query).fetchall()
 
     def doubtful(self) -> list[str]:
-        """Return the items that a row may mean which says that it was rated, seen or hidden."""
-        query = (
-            f"SELECT candidates FROM entries WHERE candidates NOT NULL AND kind != ? AND {_COUNTS}"
+        """Return the candidate ids of unmatched entries that are rated, seen or hidden."""
+        kinds = "kind IN ('rated', 'seen', 'hidden')"
+        cells = self._db.execute(
+            f"SELECT candidates FROM {_COUNTING} AND candidates NOT NULL AND {kinds}"
         )
-        cells = self._db.execute(query, (Kind.WATCHLIST,))
-        return [
-            key for keys in json.loads(f"[{','.join(cell for (cell,) in cells)}]") for key in keys
-        ]
+        return [item_id for ids in _parsed(cell for (cell,) in cells) for item_id in ids]
 
-    def entries(self, **equal: str | int | None) -> Iterator[Entry]:
-        """Read the entries whose named columns have the given values, oldest first.
+    def unmatched(self) -> list[tuple[Reference, tuple[Any, ...]]]:
+        """Return each unmatched title that was rated or seen, with a rating, low, high and time."""
+        rows = self._db.execute(
+            f"SELECT reference, rating, low, high, at FROM {_COUNTING} AND item_id IS NULL "
+            f"AND kind IN ('rated', 'seen') {_OLDEST_FIRST}"
+        )
+        latest: dict[str, tuple[Any, ...]] = {}
+        for row in rows:
+            if row[1] is not None or row[0] not in latest:
+                latest[row[0]] = row[1:]
+        references = (Reference(*fields) for fields in _parsed(latest))
+        return list(zip(references, latest.values(), strict=True))
 
-        That includes the removed ones, unless `removed=None` is among the tests.
-        """
+    def entries(self, **equal: str | int | None) -> list[Entry]:
+        """Read the entries whose named columns have the given values, oldest first."""
+        return self._select("entries", equal)
+
+    def current(self, **equal: str | int | None) -> list[Entry]:
+        """Do as `entries` does, for the current ones alone."""
+        return self._select("current_entries", equal)
+
+    def _select(self, table: str, equal: dict[str, str | int | None]) -> list[Entry]:
         test = " AND ".join(f"{column} IS ?" for column in equal) or "1"
-        query = f"SELECT {_COLUMNS} FROM entries WHERE {test} {_OLDEST_FIRST}"
-        return map(_entry, self._db.execute(query, [*equal.values()]).fetchall())
+        query = f"SELECT {_COLUMNS} FROM {table} WHERE {test} {_OLDEST_FIRST}"
+        return list(map(_entry, self._db.execute(query, [*equal.values()])))
 
-    def unsure(self) -> Iterator[Entry]:
+    def unsure(self) -> list[Entry]:
         """Read the entries of the titles that have no item, or one whose year is off."""
-        titles = "SELECT reference FROM entries WHERE item_id IS NULL OR state = ?"
-        query = f"SELECT {_COLUMNS} FROM entries WHERE reference IN ({titles}) AND {_COUNTS}"
-        return map(_entry, self._db.execute(query, (State.REVIEW,)).fetchall())
+        titles = f"SELECT reference FROM {_COUNTING} AND (item_id IS NULL OR state = ?)"
+        query = f"SELECT {_COLUMNS} FROM {_COUNTING} AND reference IN ({titles}) {_OLDEST_FIRST}"
+        return list(map(_entry, self._db.execute(query, (State.REVIEW,))))
+
+    def count(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM entries").fetchone()[0])
 
     def waiting(self) -> int:
         """Count the distinct titles that have no item yet."""
-        query = "SELECT count(DISTINCT reference) FROM entries WHERE item_id IS NULL AND state != ?"
-        return int(self._db.execute(f"{query} AND {_COUNTS}", (State.IGNORED,)).fetchone()[0])
-
-    def last_batch(self) -> int:
-        query = "SELECT max(coalesce(max(batch), 0), coalesce(max(removed), 0)) FROM entries"
-        return int(self._db.execute(query).fetchone()[0])
+        query = f"SELECT count(DISTINCT reference) FROM {_COUNTING} AND item_id IS NULL"
+        test = "state != ? OR candidates NOT NULL"
+        return int(self._db.execute(f"{query} AND ({test})", (State.IGNORED,)).fetchone()[0])
 
     def save(self, entries: Iterable[Entry]) -> None:
         """Add entries, or replace those that have a number."""
-        places = ", ".join("?" * len(Entry._fields))
-        self._db.executemany(
-            f"REPLACE INTO entries ({_COLUMNS}) VALUES ({places})", map(_row, entries)
-        )
+        self._db.executemany(_SAVE, map(_row, entries))
+
+    def add(self, entry: Entry) -> Entry:
+        """Save one entry, and return it with its number."""
+        return entry._replace(number=self._db.execute(_SAVE, _row(entry)).lastrowid)
 
     def delete(self, entries: Iterable[Entry]) -> None:
-        self._db.executemany("DELETE FROM entries WHERE number = ?", [(e.number,) for e in entries])
+        numbers = [(entry.number,) for entry in entries]
+        self._db.executemany("DELETE FROM entries WHERE number = ?", numbers)
+
+    def begin_import(self, name: str, at: float) -> int:
+        """Return a new import's batch. Those that were undone can then no longer be redone."""
+        undone = "(SELECT batch FROM imports WHERE undone)"
+        self._db.execute(f"DELETE FROM entries WHERE batch IN {undone}")
+        self._db.execute(f"UPDATE entries SET removed = NULL WHERE removed IN {undone}")
+        added = self._db.execute("INSERT INTO imports (name, at) VALUES (?, ?)", (name, at))
+        return int(added.lastrowid or 0)
+
+    def imports(self, undone: bool) -> list[Import]:
+        """List the imports that stand, or those that were undone, oldest first."""
+        used = "batch IN (SELECT batch FROM entries UNION SELECT removed FROM entries)"
+        query = f"SELECT batch, name, at FROM imports WHERE undone = ? AND {used} ORDER BY batch"
+        return [Import(*row) for row in self._db.execute(query, (undone,))]
+
+    def set_undone(self, batch: int, undone: bool) -> None:
+        self._db.execute("UPDATE imports SET undone = ? WHERE batch = ?", (undone, batch))
 
     def erase_all(self) -> None:
-        self._db.execute("DELETE FROM entries")
+        with self.transaction():
+            self._db.execute("DELETE FROM entries")
+            self._db.execute("DELETE FROM imports")
+            self._db.execute("UPDATE matched_against SET erasures = erasures + 1")
         self.scrub()
+
+    def check(self) -> None:
+        """Read everything, which raises an error if any of it is damaged."""
+        self.entries()
+        if (verdict := self._db.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
+            raise sqlite3.DatabaseError(verdict)
 
     def scrub(self) -> None:
         """Rewrite the file, so that not even its layout recalls what was deleted."""
@@ -110,11 +170,17 @@ class Store:
         self._db.execute("VACUUM")
 
 
+def _parsed(cells: Iterable[str]) -> list[Any]:
+    """Parse many cells of JSON in one call, which is several times as fast."""
+    return list(json.loads(f"[{','.join(cells)}]"))
+
+
 def _row(entry: Entry) -> tuple[Any, ...]:
     encoded: dict[str, Any] = {
         "reference": json.dumps(entry.reference),
         "anchor": entry.anchor and json.dumps(entry.anchor),
         "candidates": json.dumps(entry.candidates) if entry.candidates else None,
+        "rejected": None if entry.rejected is None else json.dumps(entry.rejected),
     }
     return entry._replace(**encoded)
 
@@ -128,33 +194,44 @@ def _entry(row: tuple[Any, ...]) -> Entry:
         state=State(stored.state),
         anchor=stored.anchor and Reference(*json.loads(stored.anchor)),
         candidates=tuple(json.loads(stored.candidates)) if stored.candidates else (),
+        withdrawn=bool(stored.withdrawn),
+        rejected=stored.rejected and tuple(Reference(*one) for one in json.loads(stored.rejected)),
     )
 
 
 @contextmanager
-def open_store(path: Path | None) -> Iterator[Store]:
-    """Open, create or migrate a store. Without a path it lives in memory alone."""
+def open_store(path: Path | None, reading: bool = False) -> Iterator[Store]:
+    """Open, create or migrate a store. Without a path it lives in memory alone.
+
+    Even `reading` may need a migration or new matches, so a read-only store is copied to memory.
+    """
     with _CREATING:
         if path and not path.exists():
             os.close(os.open(path, os.O_CREAT, 0o600))
+    is_read_only = path and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
+    own_file = None if reading and is_read_only else path
     try:
-        connection = sqlite3.connect(
-            path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None
-        )
-        with closing(connection) as db:
+        with closing(_connect(own_file)) as db:
+            if path and not own_file:
+                with closing(_connect(path)) as original:
+                    original.backup(db)
             # The default rollback journal is deleted after each change; WAL would keep old rows.
             db.execute("PRAGMA secure_delete = ON")
             db.execute("PRAGMA temp_store = MEMORY")
             db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops short of the disk
-            migrations.bring_up_to_date(db, path)
-            yield Store(db, path)
+            migrations.bring_up_to_date(db, own_file)
+            yield Store(db, own_file)
     except sqlite3.OperationalError as error:
         raise UserError(
             f"Cannot use {path}: {error}. Nothing was changed. "
             "Check the free space and the permissions, then try again."
         ) from None
     except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
-        raise UserError(
+        raise DamagedLibrary(
             f"{path} is damaged ({error}), and was left as it is. "
-            "Restore it from a backup, or move it away and import an export."
+            "Set it aside, and then import a backup or your exports."
         ) from None
+
+
+def _connect(path: Path | None) -> sqlite3.Connection:
+    return sqlite3.connect(path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from quietpick.client.home import Home
 from quietpick.client.sync.transport import Missing, Transport, resumable
@@ -13,9 +13,7 @@ from quietpick.shared.errors import ReleaseError
 from quietpick.shared.files import replacing
 from quietpick.shared.release import site
 from quietpick.shared.release.compression import zstd
-from quietpick.shared.release.file import read_release
-
-Report = Callable[[str, float], None]
+from quietpick.shared.release.file import Release, read_release
 
 
 class _Readable(Protocol):
@@ -29,50 +27,69 @@ def is_installed(home: Home, digest: str) -> bool:
         return False
 
 
-def download(transport: Transport, place: str, offer: Offer, home: Home, report: Report) -> None:
-    partial = home.folder / f"{offer.sha256}.partial"
-    for other in set(home.folder.glob("*.partial")) - {partial}:
-        other.unlink()
-    partial.touch(0o600)
-    start = resumable(min(partial.stat().st_size, offer.length - 1))
-    name = f"{site.TARGETS}/{site.target_name(offer.sha256)}"
-    with partial.open("r+b") as file, closing(transport.read(place, name, start)) as chunks:
+class Installer(NamedTuple):
+    """Puts a release in a library's folder.
+
+    `approve` sees the verified release just before the switch, and may raise an error to refuse it.
+    """
+
+    home: Home
+    report: Callable[[str, float], None]
+    approve: Callable[[Release], None]
+
+    def download(self, transport: Transport, place: str, offer: Offer) -> None:
+        """A download that is refused is kept, so that no later request depends on the refusal."""
+        partial = self.home.folder / f"{offer.sha256}.partial"
+        for other in set(self.home.folder.glob("*.partial")) - {partial}:
+            other.unlink()
+        partial.touch(0o600)
+        if not _is_whole(partial, offer):
+            self._fetch(transport, place, offer, partial)
+            if not _is_whole(partial, offer):
+                partial.unlink()
+                raise Damaged("The download does not match its signed checksum. Sync again later.")
         try:
-            for position, data in chunks:
-                file.seek(position)
-                file.write(data[: offer.length - position])
-                file.flush()
-                report("Downloading", file.tell() / offer.length)
-                if file.tell() == offer.length:
-                    break
-        except Missing as error:
-            raise Damaged(
-                f"{place} lacks its release, perhaps half copied. {error} Sync again later."
+            with zstd.open(partial) as unpacked:
+                self.install(unpacked, offer.size, place)
+        except (zstd.ZstdError, EOFError):
+            raise ReleaseError(
+                f"The release of {place} cannot be unpacked. Tell its publisher."
             ) from None
-        file.truncate()
-        file.seek(0)
-        whole = hashlib.file_digest(file, "sha256").hexdigest() == offer.sha256
-    if not whole:
         partial.unlink()
-        raise Damaged("The download does not match its signed checksum. Sync again later.")
-    try:
-        with zstd.open(partial) as unpacked:
-            install(unpacked, offer.size, home, place)
-    except (zstd.ZstdError, EOFError):
-        raise ReleaseError(
-            f"The release of {place} cannot be unpacked. Tell its publisher."
-        ) from None
-    partial.unlink()
+
+    def _fetch(self, transport: Transport, place: str, offer: Offer, partial: Path) -> None:
+        start = resumable(min(partial.stat().st_size, offer.length - 1))
+        name = f"{site.TARGETS}/{site.target_name(offer.sha256)}"
+        with partial.open("r+b") as file, closing(transport.read(place, name, start)) as chunks:
+            try:
+                for position, data in chunks:
+                    file.seek(position)
+                    file.write(data[: offer.length - position])
+                    file.flush()
+                    self.report("Downloading", file.tell() / offer.length)
+                    if file.tell() == offer.length:
+                        break
+            except Missing as error:
+                raise Damaged(
+                    f"{place} lacks its release, perhaps half copied. {error} Sync again later."
+                ) from None
+            file.truncate()
+
+    def install(self, stream: _Readable, size: int, name: str) -> None:
+        """Copy `size` bytes, check them, and only then make them the release."""
+        with replacing(self.home.release, 0o600) as file:
+            while data := stream.read(min(2**20, size + 1 - file.tell())):
+                file.write(data)
+                if file.tell() > size:
+                    raise ReleaseError(
+                        f"The release of {name} is over its stated size. Tell its publisher."
+                    )
+            file.flush()
+            self.approve(read_release(Path(file.name), name=f"from {name}"))
 
 
-def install(stream: _Readable, size: int, home: Home, name: str) -> None:
-    """Copy `size` bytes, check them, and only then make them the release. Readers keep the old."""
-    with replacing(home.release, 0o600) as file:
-        while data := stream.read(min(2**20, size + 1 - file.tell())):
-            file.write(data)
-            if file.tell() > size:
-                raise ReleaseError(
-                    f"The release of {name} is over its stated size. Tell its publisher."
-                )
-        file.flush()
-        read_release(Path(file.name), name=f"from {name}")
+def _is_whole(partial: Path, offer: Offer) -> bool:
+    if partial.stat().st_size != offer.length:
+        return False
+    with partial.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == offer.sha256

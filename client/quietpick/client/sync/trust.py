@@ -39,12 +39,12 @@ class Metadatas(FetcherInterface):
     """Fetches a site's metadata for TUF, within our own limits."""
 
     def __init__(self, transport: Transport, place: str) -> None:
-        self._transport, self.place = transport, place
+        self.transport, self.place = transport, place
         self.latest = b""
 
     def get(self, name: str) -> bytes:
         content = bytearray()
-        with closing(self._transport.read(self.place, f"{site.METADATA}/{name}")) as chunks:
+        with closing(self.transport.read(self.place, f"{site.METADATA}/{name}")) as chunks:
             for position, data in chunks:
                 content[position:] = data
                 self._check(content, name)

@@ -149,7 +149,10 @@ def rows_of(lines: Iterator[str], layout: Layout, name: str) -> Iterator[Row]:
             first, line = line + 1, layout.skip + reader.line_num
             if line > first and _holds_rows(row, layout.separator):
                 raise StrayQuote(name, first)
-            cells = [cell.strip() for cell in (row if layout.quoted else map(_unquoted, row))]
+            cells = [
+                cell.strip()
+                for cell in (row if layout.quoted else map(_unquoted, map(str.strip, row)))
+            ]
             if len(cells) != width:
                 if any(cells[width:]):
                     raise too_many_cells(name, first)

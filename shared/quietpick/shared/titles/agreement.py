@@ -16,6 +16,7 @@ _CATALOGUED_AS: dict[str, tuple[set[str], set[str]]] = {
     _FILM: ({_FILM, _UNKNOWN}, set()),
     _BOOK: ({_BOOK, _UNKNOWN}, set()),
     Medium.SERIES: (set(), {_FILM, _UNKNOWN}),
+    Medium.FILM_OR_SERIES: (set(), {_FILM, _UNKNOWN}),
     Medium.ANIME: ({_UNKNOWN}, {_FILM}),
     Medium.MANGA: ({_UNKNOWN}, {_BOOK}),
     Medium.GAME: ({_UNKNOWN}, set()),
@@ -37,10 +38,24 @@ def contradict(reference: Reference, item: Reference) -> bool:
     return {reference.medium, item.medium} == {_FILM, _BOOK}
 
 
+def have_other_directors(reference: Reference, item: Reference) -> bool:
+    """Two films of one title and year are told apart by their directors, where both have any."""
+    if not (reference.directors and item.directors) or reference.directors == item.directors:
+        return False
+    return not share_a_person(reference.directors.split("|"), item.directors.split("|"))
+
+
+def is_same_work(earlier: Reference, item: Reference) -> bool:
+    """Say whether an item that has another title may be one of an earlier catalogue, renamed."""
+    if earlier.twin or contradict(earlier, item) or have_other_directors(earlier, item):
+        return False
+    return distance(earlier, item) == 0
+
+
 def may_be(reference: Reference, item: Reference) -> bool:
     """Say whether a title could make the reference this item."""
     media = _CATALOGUED_AS[reference.medium]
-    return not contradict(reference, item) and any(_medium(reference, item) in it for it in media)
+    return not contradict(reference, item) and _medium(reference, item) in media[0] | media[1]
 
 
 def needs_confirming(reference: Reference, item: Reference) -> bool:
@@ -48,10 +63,12 @@ def needs_confirming(reference: Reference, item: Reference) -> bool:
 
 
 def _medium(reference: Reference, item: Reference) -> str:
-    """An item with authors passes for a book, but albums and games have them too."""
-    has_only_authors = item.medium == _BOOK and not (item.isbn or item.goodreads)
-    is_made = reference.medium in (Medium.GAME, Medium.MUSIC)
-    return _UNKNOWN if has_only_authors and is_made else item.medium
+    """Albums and games have authors too, and anime has directors, so for those only ids tell."""
+    if reference.medium == Medium.ANIME and item.medium == _FILM:
+        return _FILM if item.imdb or item.tmdb else _UNKNOWN
+    if reference.medium in (Medium.GAME, Medium.MUSIC) and item.medium == _BOOK:
+        return _BOOK if item.isbn or item.goodreads else _UNKNOWN
+    return item.medium
 
 
 def by_author(reference: Reference, item: Reference) -> bool:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from quietpick.shared.release.catalogue import SEPARATOR, Catalogue, Column
 from quietpick.shared.titles import names
+from quietpick.shared.titles.volumes import volume_of
 
 _DATED_SLUG = re.compile(r"(.+?)[-_ ]\(?(18[89]\d|19\d\d|20[0-3]\d)\)?(?:-\d)?")
 _SUGGESTED = 75
@@ -91,6 +92,16 @@ class Names:
     def keys(self) -> list[bytes]:
         """The key of each of `titles`."""
         return self.key_text.split(b"\0")[:-1]
+
+    @cached_property
+    def volumes(self) -> dict[tuple[str, float | None, float | None], list[int]]:
+        """The rows at each place of each series, by its key and its first and last number."""
+        columns = (self._catalogue.columns[name] for name in ("title", "series", "series_position"))
+        rows = defaultdict(list)
+        for row, volume in enumerate(map(volume_of, *(column.tolist() for column in columns))):
+            if volume:
+                rows[volume.key, volume.first, volume.last].append(row)
+        return dict(rows)
 
     def with_keys(self, wanted: Iterable[bytes]) -> dict[bytes, list[int]]:
         """Return the places in `titles` that have each key."""

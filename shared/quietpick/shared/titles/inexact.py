@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz.distance import OSA
 
 from quietpick.shared.titles import agreement, names, subtitles
@@ -67,7 +68,7 @@ def _candidates(
         (at, title, subtitles.divide(title)[end])
         for at, title, _, _ in asked
         if title in divided
-        for end in (0, -1)
+        for end in ((0,) if subtitles.ends_in_brackets(title) else (0, -1))
     ]
     keys = names.keys(text for _, _, text in ends)
     asked += [(at, title, key, False) for (at, title, _), key in zip(ends, keys, strict=True)]
@@ -114,7 +115,9 @@ def _graded(
             is_placed = is_confirmed or (distance == 0 and _is_in_full(it, relation, parts))
             is_sure = is_placed and _suffices(index, reference, it, relation, parts)
             sure |= {it.row} if is_sure else set()
-            rivals |= {it.row} if distance == 0 else set()
+            # As with a whole title, an item of unknown year gives way to one of the very year.
+            gives_way = reference.year and not it.item.year and not reference.authors
+            rivals |= {it.row} if is_sure or (distance == 0 and not gives_way) else set()
             ranks[it.row].append((not is_sure, distance, -it.likeness))
         elif distance <= 1 and _is_alike(it, is_confirmed):
             ranks[it.row].append((True, distance, -it.likeness))
@@ -160,10 +163,12 @@ def _suffices(
         return True
     # A film that the catalogue knows by a short title is seldom one with a longer title: that is
     # more often a short or a documentary that came out with it.
-    return _shorter(it, parts) is own and _is_short_for(index, own, listed, relation)
+    return _shorter(it, parts) is own and _is_short_for(index, reference, own, listed, relation)
 
 
-def _is_short_for(index: Names, short: Parts, long: Parts, relation: Relation) -> bool:
+def _is_short_for(
+    index: Names, reference: Reference, short: Parts, long: Parts, relation: Relation
+) -> bool:
     """Say whether a film's start or end is enough to name it in its year.
 
     These rules are what was left once films taken out of MovieLens 32M stopped matching the rest.
@@ -180,7 +185,16 @@ def _is_short_for(index: Names, short: Parts, long: Parts, relation: Relation) -
         or (len(key) >= _LONG_KEY and (is_franchise or bool(long.numbers)))
         or (is_franchise and bool(_ARTICLE.match(short.texts[0])))
     )
-    return words > 1 and is_distinct and index.key_text.count(key + b"\0") == 1
+    return words > 1 and is_distinct and _ending(index, key, reference.year) == 1
+
+
+def _ending(index: Names, key: bytes, year: int | None) -> int:
+    """Count the titles that end so, and that are not from a clearly different year."""
+    if (count := index.key_text.count(key + b"\0")) == 1 or not year:
+        return count
+    years = index.titles.years
+    near = np.flatnonzero((years == 0) | (abs(years - year) <= agreement.LATE_RELEASE))
+    return sum(index.keys[place].endswith(key) for place in near.tolist())
 
 
 def _starting(index: Names, key: bytes) -> int:

@@ -8,11 +8,12 @@ from operator import attrgetter
 
 from quietpick.shared.release.catalogue import SEPARATOR, Catalogue
 from quietpick.shared.titles import agreement, names, subtitles
-from quietpick.shared.titles.grades import MOST_OFFERED, Grade, Match
+from quietpick.shared.titles.grades import MOST_OFFERED, Grade, Match, with_rivals
 from quietpick.shared.titles.index import Names
 from quietpick.shared.titles.people import nearly_share_a_person
-from quietpick.shared.titles.reference import Reference, Wanted, reference_at
+from quietpick.shared.titles.reference import Medium, Reference, Wanted, medium_of, reference_at
 from quietpick.shared.titles.spelling import natural, split_aliases
+from quietpick.shared.titles.volumes import volume_of, without_series
 
 __all__ = ["Grade", "Match", "Matcher"]
 
@@ -25,12 +26,17 @@ class Matcher:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
         self.names = Names(catalogue)
-        self._item = lru_cache(None)(partial(reference_at, catalogue))
+        self.medium = medium_of(catalogue)
+        self._item = lru_cache(None)(partial(reference_at, catalogue, self.medium == Medium.FILM))
 
-    def match(self, references: Sequence[Reference], exact: bool = False) -> list[Match]:
-        """Match by id, then by title. `exact` is for an earlier catalogue's own names.
+    def match(self, references: Sequence[Reference]) -> list[Match]:
+        """Match a whole list at once, in which a title with two years is two films."""
+        return with_rivals(self.match_each(references))
 
-        Give a whole history at once: a title that is there in two years is two films.
+    def match_each(self, references: Sequence[Reference], exact: bool = False) -> list[Match]:
+        """Match each reference by itself: by id, and then by title.
+
+        `exact` is for an earlier catalogue's own descriptions, which must agree in everything.
         """
         by_id = {name: self._rows_by_id(name, references) for name in _OUTSIDE_IDS}
         matches = [self._by_id(reference, by_id) for reference in references]
@@ -43,21 +49,17 @@ class Matcher:
         )
         places = self.names.with_keys(key for want in wanted.values() for key in want.keys)
         for at, want in wanted.items():
-            matches[at] = self._by_title(want, places, exact)
-        if exact:
-            return matches
-        named = [matches[at] for at in wanted if references[at].year]
-        taken = {match.row for match in named if match.grade is Grade.SURE}
-        if rest := [at for at in wanted if matches[at].grade in (Grade.NONE, Grade.LIKELY)]:
+            match = self._by_title(want, places, exact)
+            grade, rows, *_ = match if exact else self._by_volume(want.reference, match)
+            is_exact = grade is Grade.SURE and bool(want.reference.year)
+            matches[at] = Match(grade, rows, is_exact, inexact=grade is Grade.YEAR_OFF)
+        rest = [at for at in wanted if matches[at].grade in (Grade.NONE, Grade.LIKELY)]
+        if rest and not exact:
             from quietpick.shared.titles.inexact import match_inexactly  # rapidfuzz is slow to load
 
             found = match_inexactly(self.names, self._titled, [wanted[at] for at in rest])
             for at, match in zip(rest, found, strict=True):
                 matches[at] = _together(matches[at], match)
-        # An item that one reference names exactly is seldom meant by another that nearly does.
-        for at in (*rest, *(at for at in wanted if matches[at].grade is Grade.YEAR_OFF)):
-            if matches[at].row in taken:
-                matches[at] = Match(Grade.LIKELY, matches[at].rows)
         return matches
 
     def anchors(self, rows: Iterable[int]) -> dict[int, Reference]:
@@ -68,8 +70,8 @@ class Matcher:
         places = self.names.with_keys(keys.values())
         for row, key in keys.items():
             item, namesakes = items[row], places.get(key, ())
-            others = (self._item(it) for at in namesakes if (it := self._row(at)) != row)
-            if any((it.year, it.authors) == (item.year, item.authors) for it in others):
+            others = (self._item(other) for other in map(self._row, namesakes) if other != row)
+            if any(_are_twins(item, other) for other in others):
                 items[row] = item._replace(twin=True)
         return items
 
@@ -94,7 +96,7 @@ class Matcher:
         own = self.catalogue.rows.get(reference.item_id) if reference.item_id else None
         for name, index in by_id.items():
             values = getattr(reference, name).split("|") if index else ()
-            rows = sorted({row for it in values for row in index.get(it, ())}) if values else []
+            rows = sorted({row for value in values for row in index.get(value, ())})
             if name == "tmdb" and not reference.medium:
                 # It may be a show's number, which some film has too.
                 rows = [row for row in rows if self._is_like(reference, row)]
@@ -114,7 +116,7 @@ class Matcher:
     def _is_still(self, reference: Reference, row: int) -> bool:
         """Say whether an item with the reference's own id is still the same item."""
         item = self._item(row)
-        if agreement.contradict(reference, item):
+        if agreement.contradict(reference, item) or agreement.have_other_directors(reference, item):
             return False
         if reference.title in ("", item.item_id) or item.title == item.item_id:
             return True  # with no title on one side, the id is all there is to go by
@@ -134,6 +136,12 @@ class Matcher:
         likely: dict[int, int] = {}
         for title, key in zip(want.titles, want.keys, strict=True):
             items = self._namesakes(reference, places.get(key, ()))
+            if exact:
+                items = {
+                    at: item
+                    for at, item in items.items()
+                    if not agreement.have_other_directors(reference, item)
+                }
             distances = {at: agreement.distance(reference, item) for at, item in items.items()}
             fitting = [at for at, distance in distances.items() if distance == 0]
             # An item of unknown year fits any year, so one that has the very year comes first.
@@ -154,6 +162,31 @@ class Matcher:
             return Match(Grade.YEAR_OFF if len(year_off) == 1 else Grade.AMBIGUOUS, list(year_off))
         best = sorted(likely, key=likely.__getitem__)[:MOST_OFFERED]
         return Match(Grade.LIKELY if best else Grade.NONE, best)
+
+    def _by_volume(self, reference: Reference, by_title: Match) -> Match:
+        """A book's place in its series outranks a title that is only the start of that volume's.
+
+        So "Wool (Silo #1)" is "Wool Omnibus (Silo, #1)", and not "Wool (Wool, #1)".
+        """
+        volume = volume_of(reference.title) if reference.authors else None
+        if volume is None:
+            return by_title
+        rows = self.names.volumes.get((volume.key, volume.first, volume.last), [])
+        if not rows or not set(rows).isdisjoint(by_title.rows):
+            return by_title
+        own = names.words(without_series(reference.title))
+        fitting = []
+        for row in rows:
+            item = self._item(row)
+            listed = names.words(without_series(item.title))
+            if (
+                own[: len(listed)] == listed[: len(own)]
+                and agreement.by_author(reference, item)
+                and agreement.distance(reference, item) == 0
+                and not any(map(subtitles.is_companion, (reference.title, item.title)))
+            ):
+                fitting.append(row)
+        return Match(Grade.SURE, fitting) if len(fitting) == 1 else by_title
 
     def _namesakes(self, reference: Reference, places: Sequence[int]) -> dict[int, Reference]:
         """Keep the items that the reference may be. A number that is only an id is no title."""
@@ -211,14 +244,21 @@ def _wanted(references: dict[int, Reference]) -> dict[int, Wanted]:
 
 
 def _titles(reference: Reference) -> list[str]:
-    """Return the titles to try: as given, then without brackets, then what the brackets hold."""
+    """Return the titles to try: as given, and then without brackets.
+
+    What a bracket holds is never a title by itself: "Glass Harbour (Pilot)" is not "The Pilot".
+    """
     given = [title for title in (reference.title, reference.other_title) if title]
     forms = list(given)
     for title in given:
         if title.endswith(")") or ", " in title:
-            main, aliases = split_aliases(title)
-            forms += [natural(title), main, *(() if reference.authors else aliases)]
+            forms += [natural(title), split_aliases(title)[0]]
     return list(dict.fromkeys(forms))
+
+
+def _are_twins(item: Reference, namesake: Reference) -> bool:
+    is_alike = (item.year, item.authors) == (namesake.year, namesake.authors)
+    return is_alike and not agreement.have_other_directors(item, namesake)
 
 
 def _one_of(rows: list[int]) -> Match:
@@ -229,5 +269,5 @@ def _one_of(rows: list[int]) -> Match:
 def _together(by_title: Match, inexact: Match) -> Match:
     """An item that has the very title, though in doubt, keeps any other from being sure."""
     if not by_title.rows:
-        return inexact
+        return inexact._replace(inexact=inexact.row is not None)
     return Match(Grade.LIKELY, list(dict.fromkeys([*by_title.rows, *inexact.rows]))[:MOST_OFFERED])

@@ -8,14 +8,18 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from quietpick.shared.titles.volumes import SERIES_MARK
+
 _LETTERS = str.maketrans(
     {"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "\u0131": "i"}
 )
+# Greek and Cyrillic letters whose capitals look like these Latin ones.
+_LOOKALIKES = str.maketrans("αβεζηικμνορτυχавеѕіјкмнорстух", "abezhikmnoptyxabesijkmhopctyx")
 _PLAIN = bytes(
     c if c > 127 or c == 0 else ord(chr(c).lower() if chr(c).isalnum() else " ") for c in range(256)
 )
 _FOREIGN = re.compile(r"[^\x00-\x7f]+")
-_SERIES = re.compile(rb"\([^()\0#]{0,200}#[^()\0]{0,200}\)")
+_SERIES = re.compile(SERIES_MARK.removeprefix(" *").encode())
 # A maker's name before a title, like an article, is often left out.
 _MAKERS = (
     b"monty python|national lampoon|william shakespeare|wes craven|bram stoker|mary shelley"
@@ -52,10 +56,18 @@ def _unaccented(text: str) -> str:
     return "".join(c if c.isalnum() else " " for c in kept)
 
 
+def _as_plain_letters(run: re.Match[str]) -> str:
+    """Reduce a run of non-ASCII characters. Within a Latin word, a lookalike is a Latin letter."""
+    text, (start, end) = run.string, run.span()
+    is_in_latin_word = text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()
+    letters = _unaccented(run[0])
+    return letters.translate(_LOOKALIKES) if is_in_latin_word else letters
+
+
 def _plain(titles: str) -> bytes:
     """Drop accents, and put spaces around the zero character that ends each of `titles`."""
     if not titles.isascii():
-        titles = _FOREIGN.sub(lambda found: _unaccented(found[0]), titles)
+        titles = _FOREIGN.sub(_as_plain_letters, titles)
     data = titles.encode().replace(b"&", b" and ")
     return (b"\0" + data).replace(b"\0", b" \0 ")
 

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from quietpick.shared.release.catalogue import SEPARATOR, Catalogue, Item
 
-_NAMING = ("title", "aliases", "authors", "imdb", "tmdb", "goodreads", "isbn", "item_id")
+_NAMING = (
+    *("title", "aliases", "authors", "directors"),
+    *("imdb", "tmdb", "goodreads", "isbn", "item_id"),
+)
 
 
 class Medium(StrEnum):
@@ -14,6 +17,7 @@ class Medium(StrEnum):
     FILM = "film"
     BOOK = "book"
     SERIES = "series"
+    FILM_OR_SERIES = "film or series"  # Netflix's lists do not say which
     EPISODE = "episode"  # or a season
     ANIME = "anime"
     MANGA = "manga"
@@ -23,7 +27,7 @@ class Medium(StrEnum):
 
 
 class Reference(NamedTuple):
-    """An item as some source names it. `authors` and `isbn` hold values divided by `|`.
+    """An item as some source names it. A field with several values divides them by `|`.
 
     `medium` is a `Medium`, or empty. A `twin` shared its title and year with another item of the
     release that it came from, so those alone do not identify it.
@@ -42,6 +46,8 @@ class Reference(NamedTuple):
     item_id: str = ""
     medium: str = ""
     twin: bool = False
+    directors: str = ""
+    genres: str = ""
 
     def __str__(self) -> str:
         name = self.title or self.other_title or self.item_id or self.isbn
@@ -59,19 +65,29 @@ class Wanted(NamedTuple):
 def reference_to(item: Item) -> Reference:
     """Describe an item so that another catalogue can be searched for it."""
     cells = (getattr(item, name) for name in _NAMING)
-    return _described(
-        item.year, *(it if isinstance(it, str) else SEPARATOR.join(it) for it in cells)
-    )
+    texts = (cell if isinstance(cell, str) else SEPARATOR.join(cell) for cell in cells)
+    return _described(item.year, False, *texts)
 
 
-def reference_at(catalogue: Catalogue, row: int) -> Reference:
+def reference_at(catalogue: Catalogue, among_films: bool, row: int) -> Reference:
     """The same for a row, without decoding the item's other details."""
     columns = map(catalogue.columns.__getitem__, _NAMING)
-    return _described(catalogue.year(row), *[it[row] if it.filled else "" for it in columns])
+    texts = [column[row] if column.filled else "" for column in columns]
+    return _described(catalogue.year(row), among_films, *texts)
 
 
-def _described(year: int | None, *cells: str) -> Reference:
-    title, aliases, authors, imdb, tmdb, goodreads, isbn, item_id = cells
+def medium_of(catalogue: Catalogue) -> str:
+    """Say whether a catalogue is of films or of books. One that shows both, or neither, is ""."""
+    films, books = (
+        any(catalogue.columns[name].filled for name in columns)
+        for columns in (("imdb", "tmdb", "directors", "cast"), ("authors", "isbn"))
+    )
+    return "" if films == books else Medium.FILM if films else Medium.BOOK
+
+
+def _described(year: int | None, among_films: bool, *cells: str) -> Reference:
+    title, aliases, authors, directors, imdb, tmdb, goodreads, isbn, item_id = cells
+    is_book = not (imdb or tmdb) and (authors or isbn)
     return Reference(
         title,
         year,
@@ -82,7 +98,8 @@ def _described(year: int | None, *cells: str) -> Reference:
         goodreads.replace(SEPARATOR, "|"),
         isbn.replace(SEPARATOR, "|"),
         item_id,
-        "film" if imdb or tmdb else "book" if authors or isbn else "",
+        "book" if is_book else "film" if imdb or tmdb or directors or among_films else "",
+        directors=directors.replace(SEPARATOR, "|"),
     )
 
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from quietpick.shared.titles import names
+from quietpick.shared.titles.volumes import volume_of, without_series
 
 _DIVIDER = re.compile(r"(?<! or): | [-\u2013\u2014] |[,;] or,? | (?=or: )|(?<= [pP]resents) ")
 _OWNER = re.compile(r"(?!(?:The|An?|My) )[A-Z][\w.]+ [A-Z]\w+['\u2019]s? (?=(?:The|An?) )")
-_SERIES = re.compile(r" ?\(([^()#]{0,200}?),? ?#([\d.]*)[^()]{0,200}\)")
 _LAST_WORDS = re.compile(r" (?:(3-?D)|\(([^()]+)\))$")  # which count as a subtitle
 _NUMBER = r"\d\d?|[IVX]{1,4}|(?i:one|two|three|four|five|six|seven|eight|nine|ten)"
 _COUNTER = r"(?i:part|pt\.?|vol\.?|volume|episode|chapter|book) "
@@ -52,8 +52,12 @@ def is_divided(title: str) -> bool:
     return bool(_DIVIDER.search(title) or _OWNER.match(title) or title.endswith(("3D", "3-D", ")")))
 
 
+def ends_in_brackets(title: str) -> bool:
+    return without_series(title).endswith(")")
+
+
 def divide(title: str) -> list[str]:
-    title = _SERIES.sub("", title) if "#" in title else title
+    title = without_series(title)
     title = _LAST_WORDS.sub(lambda found: f": {found[1] or found[2]}", title)
     if owner := _OWNER.match(title):
         title = title[owner.end() :]
@@ -63,14 +67,19 @@ def divide(title: str) -> list[str]:
 
 def series_in(title: str) -> str:
     """Return the series that a book's title names in brackets, as in "Dune (Dune, #1)"."""
-    found = _SERIES.search(title) if "#" in title else None
-    return found[1] if found else ""
+    volume = volume_of(title)
+    return volume.series if volume else ""
 
 
 def are_two_volumes(first: str, second: str) -> bool:
     """Say whether two books' brackets give them different places in one series."""
-    one, other = (_SERIES.search(title) if "#" in title else None for title in (first, second))
-    return bool(one and other and one[1] == other[1] and one[2] != other[2])
+    one, other = volume_of(first), volume_of(second)
+    return bool(one and other and one.key == other.key and one.first != other.first)
+
+
+def is_companion(title: str) -> bool:
+    """Say whether a title is that of a guide, an adaptation or the like, or a piece of a book."""
+    return bool(_COMPANION.search(title)) or is_split_volume(title)
 
 
 def is_split_volume(title: str) -> bool:
