@@ -68,3 +68,10 @@ class AmbiguousEntry(UserError):
 
     def __str__(self) -> str:
         return f"{self.text!r} fits {len(self.candidates)} things that you have stored. Say which."
+
+
+class TableQuestion(ChoiceNeeded):
+    """A question about a table's columns, with its `header` and its first `rows` to show."""
+
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()

@@ -84,7 +84,10 @@ def test_a_title_in_brackets_is_not_json():
         ('{"rated": []}', "not a list"),
         ('{"movies": "none"}', "not a list"),
         ("<!DOCTYPE html><html><body>Log in</body></html>", "web page"),
-        ('<!DOCTYPE a [<!ENTITY b "c">]><myanimelist>&b;</myanimelist>', "damaged XML"),
+        (
+            '<!DOCTYPE a [<!ENTITY b "c">]><myanimelist>&b;</myanimelist>',
+            "neither MyAnimeList nor Plex",
+        ),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as CSV"),
         (zipped({"content.xml": ""}), "Save it as CSV"),
         (zipped({"xl/workbook.xml": "<"}), "damaged workbook"),

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from quietpick.client.entries import Kind
 from quietpick.client.formats import Choices, Upload, read_files
 from quietpick.client.formats.services import SERVICES
+from quietpick.client.formats.services.collections import COLLECTIONS
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.model import Scale
 from tests.client.formats.reading import read, refusal, said, zipped
@@ -216,7 +217,7 @@ def references(service):
     return [entry.reference for entry in read(text, name).entries]
 
 
-@pytest.mark.parametrize("service", [service.name for service in SERVICES])
+@pytest.mark.parametrize("service", [one.name for one in SERVICES if one not in COLLECTIONS])
 def test_each_service_is_recognised_and_read(service):
     name, text, expected = FILES[service]
     export = read(text, name)

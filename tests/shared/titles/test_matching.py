@@ -251,3 +251,20 @@ def test_a_match_that_counts_is_never_two_years_off(listed, title, year, author)
     assert set(match.rows) <= set(range(len(items)))
     if match.row is not None and year and not author:
         assert abs((items[match.row].year or year) - year) <= (match.grade == "year off")
+
+
+def test_a_short_title_is_sure_beside_namesakes_of_no_year_or_of_another():
+    items = [
+        Item("iv", "Star Wars: Episode IV - A New Hope", 1977),
+        Item("v", "Star Wars: Episode V - The Empire Strikes Back", 1980),
+        Item("fan", "Star Wars: Revelations"),
+        Item("spoof", "Crayon: The Adult Empire Strikes Back", 2001),
+    ]
+    short = Reference("Star Wars", 1977), Reference("The Empire Strikes Back", 1980)
+    assert outcomes(items, *short) == ["sure iv", "sure v"]
+
+
+def test_a_books_place_in_its_series_outranks_a_shorter_title():
+    titles = {"part": "Wool (Wool, #1)", "whole": "Wool Omnibus (Silo, #1)"}
+    items = [Item(key, title, authors=("Hugh Howey",)) for key, title in titles.items()]
+    assert outcomes(items, Reference("Wool (Silo #1)", authors="Hugh Howey")) == ["sure whole"]

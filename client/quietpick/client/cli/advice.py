@@ -43,10 +43,10 @@ def advise(error: UserError) -> str:
         return f"Add --library {error.library}; or add --force to install it here all the same."
     if isinstance(error, ChoiceNeeded) and error.choice in _CHOICES:
         return _CHOICES[error.choice]
-    if (
-        isinstance(error, ChoiceNeeded)
-        and error.values[:1]
-        and error.values[0].startswith("title=")
-    ):
-        return f"{option_advice(error, _OPTIONS)}; or, for the release's ids, --column item_id=NAME"
+    if isinstance(error, errors.TableQuestion):
+        advice = option_advice(error, _OPTIONS)
+        if error.choice == "unrated":
+            return f"{advice}; or, for a column of ratings, --column rating=NAME"
+        if error.values[0].startswith("title="):
+            return f"{advice}; or, for the release's own ids, --column item_id=NAME"
     return _KINDS.get(type(error)) or option_advice(error, _OPTIONS)

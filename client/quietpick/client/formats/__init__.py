@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from quietpick.client.formats.archives import documents
+from quietpick.client.formats.archives import documents, holds_an_export
 from quietpick.client.formats.backup import is_backup, read_backup
 from quietpick.client.formats.cells import tables_of
-from quietpick.client.formats.columns import header_score
-from quietpick.client.formats.export import Choices, Export, Upload
+from quietpick.client.formats.columns import header_score, service_of
+from quietpick.client.formats.export import Choices, Export, Table, Upload
 from quietpick.client.formats.rows import profile_key, read_table
 from quietpick.client.formats.scales import with_scale
 from quietpick.shared.errors import ChoiceNeeded, UserError
-from quietpick.shared.text.tables import MAX_HISTORY
+from quietpick.shared.text.tables import MAX_HISTORY, label
 
 __all__ = ["Choices", "Export", "Upload", "read_files", "with_scale"]
 
@@ -36,12 +36,18 @@ def read_files(sources: Iterable[Path | Upload], choices: Choices) -> list[Expor
         rows += len(export.entries)
         exports.append(export)
     _check_profiles(exports, choices.profile)
-    return [_without_outranked(it, exports) for it in exports]
+    return [_without_outranked(export, exports) for export in exports]
 
 
 def _exports(source: Path | Upload, choices: Choices) -> Iterator[Export]:
+    if isinstance(source, Path) and (collection := _collection(source)):
+        yield read_table(collection, choices)._replace(origin=source.absolute().name)
+        return
+    recognised = partial(header_score, choices=choices)
     for document in documents(source):
-        tables, sheets = tables_of(document, partial(header_score, choices=choices))
+        tables, sheets = tables_of(document, recognised)
+        if document.original and service_of(list(map(label, tables[0].header))).always_utf8:
+            tables, sheets = tables_of(document.as_utf8(), recognised)
         unread = [*document.unread, *sheets]
         for table in tables:
             if not table.header:
@@ -52,6 +58,20 @@ def _exports(source: Path | Upload, choices: Choices) -> Iterator[Export]:
                 export = read_table(table, choices, document.packed)
             yield export._replace(files_passed_over=unread, origin=source.name)
             unread = []
+
+
+def _collection(path: Path) -> Table | None:
+    """Read Calibre's library or a folder of films, if that is what the path names."""
+    database = path / "metadata.db" if path.is_dir() else path
+    if database.name == "metadata.db" and database.is_file():
+        from quietpick.client.formats.collections import calibre
+
+        return calibre.from_path(database.resolve())
+    if not path.is_dir() or holds_an_export(path):
+        return None
+    from quietpick.client.formats.collections import folders
+
+    return folders.films_in(path.resolve())
 
 
 def _check_profiles(exports: list[Export], chosen: str | None) -> None:
@@ -74,7 +94,7 @@ def _without_outranked(export: Export, exports: list[Export]) -> Export:
     """Letterboxd's ratings.csv holds the standing rating; its diary holds each viewing's."""
     if export.source != "letterboxd diary":
         return export
-    others = (entry for it in exports if it.source == "letterboxd" for entry in it.entries)
+    others = (entry for other in exports if other.source == "letterboxd" for entry in other.entries)
     standing = {entry.reference for entry in others if entry.rating is not None}
     kept = [entry for entry in export.entries if entry.reference not in standing]
     if not (count := len(export.entries) - len(kept)):

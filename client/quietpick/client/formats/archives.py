@@ -18,8 +18,22 @@ MAX_BACKUP_BYTES = 256 * 2**20
 """A backup describes each row's item too, which takes up to 700 bytes a row."""
 MAX_MEMBERS = 20_000
 
+SQLITE = b"SQLite format 3\0"
 _ZIP, _GZIP, _OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_OTHER_FILES = {
+    re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|....ftyp|\x1aE\xdf\xa3", re.S): (
+        "is a picture or a video, and not a list of titles. Choose the file that your service "
+        "exported."
+    ),
+    re.compile(rb"%PDF"): "is a PDF, which cannot be read. Ask your service for a CSV export.",
+    re.compile(rb"\x89QPK"): (
+        "is a release, and not a history. Install it with sync, or under Settings on the page."
+    ),
+}
 _BACKUP_START = re.compile(rb'\{\s*"quietpick"|kind,title,.*,quietpick\s')
+_STRAY_BYTES = {
+    0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)
+}
 _TABLES = (".csv", ".tsv", ".json", ".xml", ".xlsx")
 _HISTORY = re.compile(
     r"(ratings|diary|watched|watchlist|mylist|viewingactivity)\.(csv|xlsx)"
@@ -36,6 +50,7 @@ class Document(NamedTuple):
     """A workbook's bytes, or a file's text in UTF-8: as a `str`, one emoji would quadruple it.
 
     `packed` says that it came in a zip or a folder, of which the first names the `unread` files.
+    `original` holds the file's bytes if they were not valid Unicode.
     """
 
     name: str
@@ -43,6 +58,16 @@ class Document(NamedTuple):
     is_workbook: bool
     packed: bool = False
     unread: Sequence[str] = ()
+    original: bytes = b""
+
+    def as_utf8(self) -> "Document":
+        """Read the original as UTF-8 after all, and each stray byte as a letter of Windows-1252."""
+        text = self.original.decode(errors="surrogateescape")
+        return self._replace(content=text.translate(_STRAY_BYTES).encode(), original=b"")
+
+
+def holds_an_export(folder: Path) -> bool:
+    return any(_HISTORY.fullmatch(path.name.lower()) for path in folder.iterdir())
 
 
 def documents(source: Path | Upload) -> Iterator[Document]:
@@ -95,10 +120,16 @@ def _members(name: str, data: bytes) -> Iterator[Document]:
 def _document(name: str, data: bytes) -> Document:
     if data.startswith(_OLD_EXCEL):
         raise _other_spreadsheet(name)
+    for start, what in _OTHER_FILES.items():
+        if start.match(data):
+            raise UserError(f"{name} {what}")
     is_workbook = data.startswith(_ZIP) and _is_workbook(data, name)
     # JSON this large is a backup as we wrote it, in UTF-8, and too large to copy twice.
-    is_ready = is_workbook or (len(data) > MAX_BYTES and data.startswith(b"{"))
-    return Document(name, data if is_ready else decode(data, name).encode(), is_workbook)
+    if is_workbook or data.startswith(SQLITE) or (len(data) > MAX_BYTES and data[:1] == b"{"):
+        return Document(name, data, is_workbook)
+    content = decode(data, name).encode()
+    is_unicode = data.endswith(content) or data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return Document(name, content, False, original=b"" if is_unicode else data)
 
 
 def _is_workbook(data: bytes, name: str) -> bool:
@@ -148,7 +179,8 @@ def _history_files(names: list[str], holder: str) -> tuple[list[str], list[str]]
     if not wanted and len(tables) != 1:
         raise UserError(
             f"{holder} is not an export of Letterboxd, Trakt or Netflix: it has no ratings.csv, "
-            "diary.csv, watched.csv, watchlist.csv or ratings JSON. Name the files to import."
+            "diary.csv, watched.csv, watchlist.csv or ratings JSON. Nor does it hold any videos. "
+            "Name the files to import."
         )
     return wanted or tables, sorted(paths.keys() - (wanted or tables))
 

@@ -8,8 +8,7 @@ from sys import intern
 from typing import Any
 
 from quietpick.client.entries import Entry, Kind, State
-from quietpick.client.formats.cells import Table
-from quietpick.client.formats.export import Choices, Export
+from quietpick.client.formats.export import Choices, Export, Table
 from quietpick.client.formats.guarded_csv import unguard
 from quietpick.shared.errors import UserError
 from quietpick.shared.text.dates import dates_by_line

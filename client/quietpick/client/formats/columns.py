@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from quietpick.client.formats.cells import Table
-from quietpick.client.formats.export import Choices
+from quietpick.client.errors import TableQuestion
+from quietpick.client.formats.export import Choices, Table
 from quietpick.client.formats.services import PLAIN, SERVICES, Service
 from quietpick.client.formats.values import BLANKS, NO, YES, split_scale
-from quietpick.shared.errors import ChoiceNeeded, UserError
+from quietpick.shared.errors import UserError
 from quietpick.shared.text.tables import label
 
-Columns = dict[str, list[int]]
+Positions = dict[str, list[int]]
 """Each role's positions in the table."""
 
 NAMING = ("title", "other_title", "imdb", "tmdb", "goodreads", "isbn", "isbn13", "item_id")
@@ -21,6 +21,9 @@ NAMING = ("title", "other_title", "imdb", "tmdb", "goodreads", "isbn", "isbn13",
 _SHOWN = 12
 _SERVICE_SCORE = 100  # more than any count of roles
 _ANYBODYS_RATING = {"rating", "score", "stars"}
+_OF_MONEY = re.compile(
+    "amount|balance|debit|iban|paid(in|out)|money(in|out)|betrag|montant|importe|saldo"
+)
 _IMDB_ID = re.compile(r"(.*/title/)?tt\d{7,8}(/.*)?")
 
 
@@ -39,10 +42,10 @@ class Header(NamedTuple):
         names = [self.spelt[at][:40] for at in positions if self.spelt[at]]
         return ", ".join(names[:_SHOWN]) + (", ..." if len(names) > _SHOWN else "")
 
-    def ask(self, problem: str, role: str, positions: Sequence[int]) -> ChoiceNeeded:
+    def ask(self, problem: str, role: str, positions: Sequence[int]) -> TableQuestion:
         """Ask which column has a role, with the first few of `positions` as examples."""
         examples = [f"{role}={self.spelt[at][:40]}" for at in positions if self.spelt[at]][:3]
-        return ChoiceNeeded(f"{self.name} {problem}", "columns", examples or [f"{role}=NAME"])
+        return TableQuestion(f"{self.name} {problem}", "columns", examples or [f"{role}=NAME"])
 
 
 @cache
@@ -71,7 +74,7 @@ def header_score(labels: tuple[str, ...], choices: Choices) -> int:
 
 def assign(
     table: Table, rows: Sequence[tuple[int, list[str]]], choices: Choices
-) -> tuple[Service, Columns]:
+) -> tuple[Service, Positions]:
     """Return the table's service and its columns, or ask where one is in doubt."""
     spelt = [name.strip() for name in table.header]
     header = Header(table.name, spelt, list(map(label, spelt)), rows)
@@ -86,12 +89,14 @@ def assign(
         }
     columns = {role: at for role, at in (columns | chosen).items() if at}
     rest = unused(spelt, columns)
+    if service is PLAIN and not chosen and columns.keys().isdisjoint(("rating", "year", "author")):
+        _check_not_accounts(header)
     if columns.keys().isdisjoint((*NAMING, "show", "episode")):
         raise header.ask(
             "has no column that is known to hold titles or ids. "
             f"Its columns are: {header.listed(range(len(spelt)))}. Say which one has the titles.",
             "title",
-            [at for at in rest if any(it[:1].isalpha() for it in header.values(at))],
+            [at for at in rest if any(cell[:1].isalpha() for cell in header.values(at))],
         )
     stray = [at for at in rest if header.labels[at] in _labels(PLAIN.columns["rating"])]
     if stray and "rating" not in columns | chosen:
@@ -100,19 +105,27 @@ def assign(
     return service, columns
 
 
-def unused(spelt: Sequence[str], columns: Columns) -> list[int]:
+def _check_not_accounts(header: Header) -> None:
+    if money := [at for at, name in enumerate(header.labels) if _OF_MONEY.match(name)]:
+        raise UserError(
+            f"{header.name} looks like a bank statement, as it has the column "
+            f"{header.listed(money[:1])}. Choose a file of titles, or remove that column."
+        )
+
+
+def unused(spelt: Sequence[str], columns: Positions) -> list[int]:
     used = {at for positions in columns.values() for at in positions}
     return [at for at, name in enumerate(spelt) if at not in used and name.strip()]
 
 
-def _chosen(header: Header, service: Service, choices: Choices) -> Columns:
+def _chosen(header: Header, service: Service, choices: Choices) -> Positions:
     """Return the columns that the user named. A service's file needs none, so it may lack them."""
-    chosen: Columns = {}
+    chosen: Positions = {}
     for role, name in choices.columns.items():
         if role not in PLAIN.columns:
             raise UserError(f"{role!r} is no role. A column can be: {', '.join(PLAIN.columns)}.")
-        found = [at for at, it in enumerate(header.spelt) if it == name.strip()]
-        found = found or [at for at, it in enumerate(header.labels) if it == label(name) != ""]
+        found = [at for at, spelt in enumerate(header.spelt) if spelt == name.strip()]
+        found = found or [at for at, own in enumerate(header.labels) if own == label(name) != ""]
         if not name:
             chosen[role] = []
         elif found:
@@ -125,14 +138,14 @@ def _chosen(header: Header, service: Service, choices: Choices) -> Columns:
     return chosen
 
 
-def _plain_columns(header: Header, chosen: Columns) -> Columns:
+def _plain_columns(header: Header, chosen: Positions) -> Positions:
     """Take a column only where its name, and if need be its cells, leave no doubt."""
     free = unused(header.spelt, chosen)
     labels = {at: header.labels[at] for at in free}
     for at in free:
         if (bare := label(split_scale(header.spelt[at])[0])) in _labels(PLAIN.columns["rating"]):
             labels[at] = bare
-    columns: Columns = {}
+    columns: Positions = {}
     for role, names in PLAIN.columns.items():
         fitting = [at for name in _labels(names) for at in free if labels[at] == name]
         fitting = [at for at in fitting if role not in chosen and _holds(header, at, role)]
@@ -158,7 +171,7 @@ def _holds(header: Header, at: int, role: str) -> bool:
     return is_dated == (role == "date") and bool(header.values(at))
 
 
-def _with_certain_ids(header: Header, columns: Columns, chosen: Columns) -> Columns:
+def _with_certain_ids(header: Header, columns: Positions, chosen: Positions) -> Positions:
     """An id counts if its form or its column's name says whose it is, or a title can check it."""
     rest = unused(header.spelt, columns | chosen)
     for at in rest if "imdb" not in columns else ():

@@ -1,6 +1,6 @@
 """What goes into reading a file, and what comes out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -14,6 +14,20 @@ class Upload(NamedTuple):
 
     name: str
     data: bytes
+
+
+class Table(NamedTuple):
+    """`header` is as the file spells it. Each row has its number, and a cell for each column.
+
+    A table that is not `whole` is one page of a longer list. `notes` are for the report.
+    """
+
+    name: str
+    header: Sequence[str]
+    rows: Iterable[tuple[int, list[str]]]
+    unit: str = "line"
+    whole: bool = True
+    notes: Sequence[str] = ()
 
 
 class Choices(NamedTuple):

@@ -4,7 +4,7 @@ import re
 
 from quietpick.client.formats import values
 from quietpick.client.formats.services import PLAIN, Service
-from quietpick.client.formats.services.quirks import Row
+from quietpick.client.formats.services.quirks import Cells
 from quietpick.shared.text import identifiers
 from quietpick.shared.titles import spelling
 from quietpick.shared.titles.people import given_name_first
@@ -17,7 +17,7 @@ _IMDB_ID = re.compile(r"tt\d{7,8}")
 _SURNAME_FIRST = re.compile(r"((le|la|de|du|van|von) )?[^ ,;|&]+, ?[^,;|&]+", re.I)
 
 
-def reference_of(row: Row, service: Service) -> Reference:
+def reference_of(row: Cells, service: Service) -> Reference:
     """Raise ValueError, with the rest of a sentence, for a row that cannot be read."""
     title, other = spelling.tidy(row.get("title", "")), spelling.tidy(row.get("other_title", ""))
     if max(len(title), len(other), len(row.get("item_id", ""))) > MAX_TITLE:
@@ -38,6 +38,8 @@ def reference_of(row: Row, service: Service) -> Reference:
         "|".join(sorted(isbns)),
         item_id,
         str(medium),
+        directors=_names(row["directors"]) if "directors" in row else "",
+        genres=_names(row["genres"]) if "genres" in row else "",
     )
     if title or other or item_id or isbns or reference.imdb or reference.goodreads:
         return reference
@@ -46,11 +48,15 @@ def reference_of(row: Row, service: Service) -> Reference:
     raise ValueError("the row has no title and no id. Fill one in, or remove the row.")
 
 
-def _authors(row: Row, service: Service) -> str:
+def _authors(row: Cells, service: Service) -> str:
     first = row.get("author", "")
-    if service is PLAIN and _SURNAME_FIRST.fullmatch(first):
+    if (service is PLAIN or service.is_collection) and _SURNAME_FIRST.fullmatch(first):
         first = given_name_first(first)
     names = f"{first},{row.get('more_authors', '')}"
     if len(names) > _MAX_AUTHORS:
         raise ValueError(f"the authors are over {_MAX_AUTHORS:,} characters. Shorten them.")
-    return "|".join(filter(None, map(spelling.tidy, re.split("[,;|&]", names))))
+    return _names(names)
+
+
+def _names(cell: str) -> str:
+    return "|".join(filter(None, map(spelling.tidy, re.split("[,;|&]", cell[:_MAX_AUTHORS]))))

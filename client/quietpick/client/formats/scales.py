@@ -24,7 +24,7 @@ def with_scale(export: Export, scale: Scale, sure: bool = False) -> Export:
     if not bare:
         return export
     low, high = min(bare.values()), max(bare.values())
-    fitting = [it for it in _USUAL if it.low <= low and high <= it.high][:1]
+    fitting = [usual for usual in _USUAL if usual.low <= low and high <= usual.high][:1]
     for at, rating in bare.items():
         if not scale.low <= rating <= scale.high:
             problem = f", {export.places[at]}: the rating is off the scale of {scale}. Correct it"

@@ -82,7 +82,7 @@ def parse_year(text: str) -> int | None:
 
 @lru_cache(256)
 def medium_named(word: str) -> str:
-    return next((it for it, form in _MEDIA.items() if re.search(form, word, re.I)), "")
+    return next((medium for medium, form in _MEDIA.items() if re.search(form, word, re.I)), "")
 
 
 def kind_named(file_name: str) -> Kind | None:

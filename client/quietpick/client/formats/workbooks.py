@@ -2,10 +2,12 @@
 
 import csv
 import io
+import re
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import islice
+from typing import Any
 
 import openpyxl
 
@@ -30,7 +32,7 @@ def sheets(name: str, data: bytes) -> dict[str, str]:
                         # Some programs write a wrong size, which would cut rows off.
                         sheet.reset_dimensions()
                         room = MAX_BYTES - sum(map(len, texts.values()))
-                        rows = islice(sheet.iter_rows(values_only=True), _LAST_ROW)
+                        rows = islice(sheet.iter_rows(), _LAST_ROW)
                         texts[sheet.title] = _as_csv(name, rows, room)
     except (UserError, MemoryError):
         raise
@@ -42,11 +44,11 @@ def sheets(name: str, data: bytes) -> dict[str, str]:
     return {f"{name}/{title}" if len(texts) > 1 else name: text for title, text in texts.items()}
 
 
-def _as_csv(name: str, rows: Iterable[Sequence[object]], room: int) -> str:
+def _as_csv(name: str, rows: Iterable[Sequence[Any]], room: int) -> str:
     """A workbook stores a repeated text once, and no empty cell, so its size is checked here."""
     filled = {}
     for at, row in enumerate(rows):
-        cells = ["" if cell is None else _text(cell) for cell in row]
+        cells = ["" if cell.value is None else _text(cell) for cell in row]
         room -= len(cells) + sum(map(len, cells))
         if room < 0:
             raise too_large(name, MAX_BYTES)
@@ -63,7 +65,10 @@ def _as_csv(name: str, rows: Iterable[Sequence[object]], room: int) -> str:
     return text.getvalue()
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    return " ".join(str(cell).splitlines())
+def _text(cell: Any) -> str:
+    value = cell.value
+    if type(value) in (int, float) and "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format):
+        return f"{100 * value:.12g}%"  # 85% is stored as 0.85
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return " ".join(str(value).splitlines())

@@ -35,7 +35,7 @@ def read(files: Iterable[File], reading: Reading) -> list[Export]:
         statuses={word: shelf_named(name) for word, name in reading.get("statuses", {}).items()},
     )
     return read_files(
-        [Upload(*it) if isinstance(it, tuple) else Path(it) for it in listed], choices
+        [Upload(*file) if isinstance(file, tuple) else Path(file) for file in listed], choices
     )
 
 

@@ -60,7 +60,10 @@ class Installer(NamedTuple):
     def _fetch(self, transport: Transport, place: str, offer: Offer, partial: Path) -> None:
         start = resumable(min(partial.stat().st_size, offer.length - 1))
         name = f"{site.TARGETS}/{site.target_name(offer.sha256)}"
-        with partial.open("r+b") as file, closing(transport.read(place, name, start)) as chunks:
+        with (
+            partial.open("r+b") as file,
+            closing(transport.read(place, name, start, most=offer.length)) as chunks,
+        ):
             try:
                 for position, data in chunks:
                     file.seek(position)

@@ -72,7 +72,7 @@ class HttpTransport:
     def is_authentic(self, place: str) -> bool:
         return _is_authentic(place)
 
-    def read(self, place: str, name: str, start: int = 0) -> Chunks:
+    def read(self, place: str, name: str, start: int = 0, *, most: int) -> Chunks:
         """Yield a site's file from `start`, or from zero if the server will not resume."""
         url = _url(place)
         url = url.copy_with(path=f"{url.raw_path.partition(b'?')[0].decode().rstrip('/')}/{name}")

@@ -13,8 +13,11 @@ Chunks = Generator[tuple[int, bytes], None, None]
 class Transport(Protocol):
     """It is given a place and a file name, and nothing else."""
 
-    def read(self, place: str, name: str, start: int = 0) -> Chunks:
-        """Yield a site's file from `start`, or from zero. Raise `Missing` if there is none."""
+    def read(self, place: str, name: str, start: int = 0, *, most: int) -> Chunks:
+        """Yield a site's file from `start`, or from zero. Raise `Missing` if there is none.
+
+        The caller takes no more than `most` bytes, so a transport that reads ahead can stop there.
+        """
         ...
 
     def is_authentic(self, place: str) -> bool:
@@ -46,7 +49,7 @@ def resumable(size: int) -> int:
 class FolderTransport:
     """Reads a site that is a folder on this device."""
 
-    def read(self, place: str, name: str, start: int = 0) -> Chunks:
+    def read(self, place: str, name: str, start: int = 0, *, most: int) -> Chunks:
         path = Path(place, name)
         if not path.is_file():
             raise Missing(f"{path} does not exist.")

@@ -44,7 +44,9 @@ class Metadatas(FetcherInterface):
 
     def get(self, name: str) -> bytes:
         content = bytearray()
-        with closing(self.transport.read(self.place, f"{site.METADATA}/{name}")) as chunks:
+        with closing(
+            self.transport.read(self.place, f"{site.METADATA}/{name}", most=MAX_METADATA)
+        ) as chunks:
             for position, data in chunks:
                 content[position:] = data
                 self._check(content, name)

@@ -103,6 +103,13 @@ def dates_by_line(name: str, texts: dict[int, str], order: DateOrder | None) -> 
     return {line: times[text] for line, text in texts.items() if text}
 
 
+def is_date(text: str) -> bool:
+    """Say whether a text can be read as a date, in either order of day and month."""
+    if _parse_plain(text.strip()) is not None:
+        return True
+    return any(_parse_words(text, order) is not None for order in DateOrder)
+
+
 def _parse_plain(text: str) -> float | None:
     """Read a number or an ISO date, where the order of day and month is in no doubt."""
     try:

@@ -23,7 +23,8 @@ MAX_CELL = 2**20
 MAX_HISTORY = 200_000
 
 T = TypeVar("T")
-Row = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
+Row = NumberedRow
 
 _FIELD_TYPE = re.compile(r":(token|float)(_seq)?\s*$")  # RecBole writes `user_id:token`
 _QUOTED = re.compile('"(?:[^"]|"")*"')
@@ -67,17 +68,21 @@ class Layout:
 
 def encoding_of(data: bytes, name: str) -> str:
     """Return the encoding of a text file, which is one of those that spreadsheets save."""
-    from charset_normalizer import from_bytes
-
-    # No threshold: titles in many scripts look like a mess to it, and are text all the same.
-    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best()
-    if found is None:
-        raise UserError(f"{name} is not a text file. Save it as CSV in UTF-8, then try again.")
-    return found.encoding
+    return _decoded(data, name)[1]
 
 
 def decode(data: bytes, name: str) -> str:
-    return data.decode(encoding_of(data, name)).lstrip("\ufeff")
+    return _decoded(data, name)[0]
+
+
+def _decoded(data: bytes, name: str) -> tuple[str, str]:
+    """A byte-order mark comes first, and then UTF-8. Any bytes at all are valid Latin-1."""
+    from bs4.dammit import UnicodeDammit
+
+    found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+    if found.unicode_markup is None or "\0" in found.unicode_markup:
+        raise UserError(f"{name} is not a text file. Save it as CSV in UTF-8, then try again.")
+    return found.unicode_markup.lstrip("\ufeff"), found.original_encoding or "utf-8"
 
 
 def label(name: str) -> str:
@@ -108,15 +113,15 @@ def find_header(text: str, recognised: Callable[[tuple[str, ...]], int]) -> Layo
     # Spaces divide cells only where nothing else does: a title is made of words, too.
     best = max(
         layouts,
-        key=lambda it: (
-            min(recognised(it.names), 1) / 2 if it.separator == " " else recognised(it.names)
+        key=lambda line: (
+            min(recognised(line.names), 1) / 2 if line.separator == " " else recognised(line.names)
         ),
         default=None,
     )
     return best if best and recognised(best.names) else None
 
 
-def read_rows(text: str, layout: Layout, name: str) -> Iterator[Row]:
+def read_rows(text: str, layout: Layout, name: str) -> Iterator[NumberedRow]:
     """Yield each row that is not empty, with its line number and one trimmed cell for each name."""
 
     def lines() -> Iterator[str]:
@@ -134,13 +139,13 @@ def settle_quoting(lines: Callable[[], Iterator[str]], layout: Layout, name: str
     try:
         deque(rows_of(lines(), layout, name), 0)
     except StrayQuote:
-        if len(layout.header) > 1 and not all("\t" in it or it.isspace() for it in lines()):
+        if len(layout.header) > 1 and not all("\t" in line or line.isspace() for line in lines()):
             raise
         return replace(layout, quoted=False)
     return layout
 
 
-def rows_of(lines: Iterator[str], layout: Layout, name: str) -> Iterator[Row]:
+def rows_of(lines: Iterator[str], layout: Layout, name: str) -> Iterator[NumberedRow]:
     """Like `read_rows`, for the lines that follow the `layout.skip` first. It reads none ahead."""
     width, line = len(layout.header), layout.skip
     reader = _reader(lines, layout.separator, layout.quoted)

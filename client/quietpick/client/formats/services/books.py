@@ -20,6 +20,7 @@ BOOKS = (
         unrated=Kind.SEEN,
         complete=EVERYTHING,
         rating_dates=False,
+        always_utf8=True,
         quirk=quirks.librarything,
     ),
     Service(

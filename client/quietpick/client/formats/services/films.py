@@ -26,7 +26,9 @@ _IMDB = roles(
     type="Title Type",
     rating="Your Rating, You rated",
     date="Date Rated",
-    added="Created",
+    added="Created, Date Added",
+    directors="Directors",
+    genres="Genres",
 )
 _TRAKT_DATES = "rated_at, last_watched_at, watched_at, listed_at, collected_at"
 _NETFLIX = roles(person="Profile Name", title="Title Name")
@@ -127,6 +129,7 @@ FILMS = (
         ("movie.ids.simkl", "show.ids.simkl"),
         roles(title="movie.title", year="movie.year, show.year", show="show.title")
         | roles(imdb="movie.ids.imdb", tmdb="movie.ids.tmdb", show_imdb="show.ids.imdb")
+        | roles(show_tmdb="show.ids.tmdb", form="anime_type")
         | roles(status="status", rating="user_rating", date="user_rated_at, last_watched_at"),
         Medium.FILM,
         TEN,
@@ -177,7 +180,7 @@ FILMS = (
         quirk=quirks.criticker,
     ),
     Service(
-        "letterboxd",
+        "letterboxd import",
         "Letterboxd's import columns",
         ("LetterboxdURI", "imdbID, WatchedDate, Rating", "tmdbID, WatchedDate, Rating"),
         roles(title="Title", year="Year", imdb="imdbID", tmdb="tmdbID", type="Type")
@@ -185,14 +188,16 @@ FILMS = (
         Medium.FILM,
         HALF_STARS,
         own_scales=True,
+        hand_made=True,
     ),
     Service(
         "netflix",
         "Netflix's ratings",
         ("Title Name, Thumbs Value", "Title Name, Star Value"),
         _NETFLIX | roles(rating="Star Value", thumbs="Thumbs Value", date="Event Utc Ts"),
-        Medium.FILM,
+        Medium.FILM_OR_SERIES,
         STARS,
+        unrated=Kind.SEEN,
         complete=RATINGS,
         quirk=quirks.netflix_rating,
     ),
@@ -201,7 +206,7 @@ FILMS = (
         "Netflix's My List",
         ("Title Name, Utc Title Add Date",),
         _NETFLIX | roles(added="Utc Title Add Date"),
-        Medium.FILM,
+        Medium.FILM_OR_SERIES,
         unrated=Kind.WATCHLIST,
         complete=frozenset({Kind.WATCHLIST}),
     ),

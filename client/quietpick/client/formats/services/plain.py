@@ -14,6 +14,8 @@ PLAIN = Service(
         "release date, released, jahr, année, annee, año, anno, ano, jaar",
         author="author, authors, artist, autor, auteur, autore",
         more_authors="additional authors",
+        directors="director, directors, directed by",
+        genres="genres, genre",
         imdb="imdb id, imdb, tconst, imdb url, imdb link",
         tmdb="tmdb id, tmdb",
         goodreads="goodreads id, goodreads book id",
@@ -29,5 +31,6 @@ PLAIN = Service(
         status="status, read status, watch status, shelf, watched, seen, read",
         person="user id, profile name, profile",
     ),
+    hand_made=True,
 )
 """Any other table. Of each role's names, the first that the table has is the one column used."""

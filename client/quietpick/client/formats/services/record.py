@@ -43,10 +43,16 @@ class Service(NamedTuple):
     """Whether a file that is named for a list, as watchlist.csv is, has the whole of it."""
     rating_dates: bool = True
     """Whether a rated row's date is that of its rating."""
+    is_collection: bool = False
+    """Whether it lists what is owned, so that a row with no rating and no status is no history."""
+    hand_made: bool = False
+    """Whether people write it themselves, and so can mend a row that cannot be read."""
+    always_utf8: bool = False
+    """Whether bytes that are not UTF-8 are strays, and no sign of another encoding."""
     date_order: DateOrder | None = None
     file_name: re.Pattern[str] | None = None
     """Part of the mark, where the columns alone say too little."""
-    quirk: Callable[[quirks.Row], None] | None = None
+    quirk: Callable[[quirks.Cells], None] | None = None
 
 
 def roles(**columns: str) -> dict[str, str]:
