@@ -23,7 +23,6 @@ from scipy import linalg, sparse
 
 from quietpick.server.build import load
 from quietpick.server.corpus.reading import Reading
-from quietpick.server.corpus.shards import Shard
 from quietpick.server.evaluation.between_people import Crowd
 from quietpick.server.evaluation.contenders import Answer, release_trial, unrated
 from quietpick.server.evaluation.evaluate import Evaluation
@@ -33,6 +32,7 @@ from quietpick.server.evaluation.people import Case
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.baselines import take_census
 from quietpick.server.model.method import Method
+from quietpick.server.shards import Shard
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.model import Scale
 

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING
 
 from quietpick.server.catalogue.items import read_catalogue
 from quietpick.server.catalogue.tags import with_tags
+from quietpick.server.corpus.columns import check_not_swapped, describe
 from quietpick.server.corpus.files import locate
 from quietpick.server.corpus.ratings import Corpus, read_corpus
 from quietpick.server.corpus.reading import Reading
-from quietpick.server.corpus.shards import Shard
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.method import Method
+from quietpick.server.privacy.catalogue import published_items
 from quietpick.server.privacy.settings import Privacy
-from quietpick.shared.errors import UserError
+from quietpick.server.shards import Shard
+from quietpick.shared.errors import SettingError
 from quietpick.shared.release.about import About
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.file import Release, write_release
@@ -37,12 +39,16 @@ def load(
     pool: Pool, source: Path, items: Path | None, reading: Reading, protected: bool = False
 ) -> tuple[Corpus, dict[str, Item]]:
     """Read a corpus and its catalogue."""
-    files = locate(source, items, pool.scratch, protected)
+    reading = replace(reading, protected=protected)
+    files = locate(source, items, pool.scratch, protected, reading.encoding)
     pool.check_paths([file.path for file in files.ratings])
-    catalogue = pool.aside(read_catalogue, files.items, files.links)
-    pool.aside(_warm_up, protected)
-    corpus = read_corpus(pool, files.ratings, reading, protected)
+    pool.aside(_warm_up)
+    tables = describe(files.ratings, reading)
+    item_column = tables[0].layout.header[tables[0].columns["item"]]
+    catalogue = pool.aside(read_catalogue, files.items, files.links, reading, item_column)
+    corpus = read_corpus(pool, tables, reading)
     listed, sources = catalogue.result()
+    check_not_swapped(tables[0], listed)
     unread = files.passed_over
     if files.tags:
         listed, tagged = with_tags(listed, files.tags)
@@ -51,13 +57,11 @@ def load(
     return replace(corpus, catalogue_sources=tuple(sources), unread_files=unread), listed
 
 
-def _warm_up(protected: bool) -> None:
-    """Load numba and the accounting, which take half a second each, while polars reads."""
+def _warm_up() -> None:
+    """Load numba, which takes half a second, while polars reads."""
     from quietpick.server.model import fit
 
     fit.warm_up()
-    if protected:
-        from quietpick.server.privacy import accounting  # noqa: F401
 
 
 def build(
@@ -78,12 +82,18 @@ def build(
     from quietpick.server.model.fit import fit
 
     people, ratings = map(sum, zip(*pool.each("Counting", _sizes, corpus.shards), strict=True))
-    fitted = fit(pool, corpus, method, privacy, listed.keys())
     public_catalogue = privacy is None or privacy.public_catalogue
+    if privacy and not (public_catalogue and listed):
+        from quietpick.server.viability import names_an_item
+
+        method.check_feedback(corpus.feedback)
+        if not names_an_item(pool, corpus, people, privacy.epsilon):
+            raise _nothing_to_publish(privacy)
+    fitted = fit(pool, corpus, method, privacy, listed.keys())
     if not public_catalogue:
-        listed = {key: _without_counts(listed[key]) for key in fitted.ids if key in listed}
+        listed = published_items(listed, fitted.ids)
     if not fitted.ids and not listed:
-        raise _nothing_to_publish(method, privacy)
+        raise _nothing_to_publish(privacy)
     today = int(time.time() // 86400 * 86400)
     about = About(today, str(method), privacy is not None, credit, fitted.guarantee)
     release = assemble(fitted, listed, about)
@@ -99,20 +109,15 @@ def _sizes(shard: Shard) -> tuple[int, int]:
     return len(shard.people), len(shard.items)
 
 
-def _without_counts(item: Item) -> Item:
-    """A catalogue that is not public may have counted these from the same ratings."""
-    return replace(item, votes=None, average_rating=None)
-
-
-def _nothing_to_publish(method: Method, privacy: Privacy | None) -> UserError:
+def _nothing_to_publish(privacy: Privacy | None) -> SettingError:
     if privacy is None:
-        return UserError(
-            "No item has enough raters to be published. Use a larger corpus, or a lower "
-            "--min-raters."
+        return SettingError(
+            "No item has enough raters to be published.",
+            "Use a larger corpus, or a lower {min_raters}.",
         )
-    return UserError(
+    return SettingError(
         "No item has so many raters that it can be named without giving one of them away. Nothing "
-        "was written. Give a catalogue that does not depend on the ratings, with --items and "
-        f"--public-catalogue;{' lower --min-raters;' if method.min_raters else ''} use a larger "
-        "corpus; or add --public-data if the ratings are public."
+        "was written.",
+        "Give a catalogue that does not depend on the ratings, with {items} and "
+        "{public_catalogue}; use a larger corpus; or add {public_data} if the ratings are public.",
     )

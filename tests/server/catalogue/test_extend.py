@@ -66,7 +66,9 @@ def test_extending_again_in_place_changes_nothing():
 
 @pytest.mark.parametrize("about", [protected(0), About(1, protected=True)])
 def test_a_table_reveals_no_title_and_no_count_in_a_protected_release(about):
-    assert "--public-catalogue" in ok(extending(write("t.csv", TABLE), about=about)).out
+    ids = ["imdb", "tt0078748", "tt0306414", ""]
+    table = "".join(f"{key},{line}\n" for key, line in zip(ids, TABLE.splitlines(), strict=True))
+    assert "--public-catalogue" in ok(extending(write("t.csv", table), about=about)).out
     assert list(items()) == ["1", "2", "3"]
     alien = items()["1"]
     assert (alien.directors, alien.votes, alien.average_rating) == (("Ridley Scott",), None, None)
@@ -251,3 +253,23 @@ def test_a_private_titles_row_changes_no_byte_of_a_protected_release():
 def test_a_spreadsheets_total_is_no_title():
     assert "totals passed over: 1" in ok(extending(write("t.csv", TABLE + "Total,,,,1001,\n"))).out
     assert len(items()) == 4
+
+
+@pytest.mark.parametrize("row", ["Heat,1995", "Past Lives,2023"])
+def test_a_row_with_another_films_id_is_left_out_and_reported(row):
+    details = write("t.csv", f"title,year,imdb,directors\n{row},tt0078748,Michael Mann\n")
+    assert "its id belongs to Alien (1979)" in ok(extending(details)).out
+    assert list(items().values()) == ITEMS
+
+
+def test_many_long_keywords_still_give_a_release_that_opens():
+    rows = "".join(f"Heat,1995,{number}{'é' * 3900}\n" for number in range(20))
+    ok(extending(write("t.csv", "title,year,keywords\n" + rows)))
+    assert len(items()["2"].keywords) == 8
+
+
+def test_a_release_never_replaces_another_kind_of_file():
+    corpus = write("ratings.csv", "user,item\nann,A\n")
+    assert extending(write("t.csv", TABLE), "--out", corpus).refused("would replace ratings.csv")
+    assert server("build", corpus, "--out", "t.csv", "--public-data").refused("would replace")
+    assert (corpus.read_text(), Path("t.csv").read_text()) == ("user,item\nann,A\n", TABLE)

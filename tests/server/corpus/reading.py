@@ -4,19 +4,22 @@ from pathlib import Path
 
 import numpy as np
 
-from quietpick.server.corpus.files import locate
-from quietpick.server.corpus.ratings import read_corpus
+from quietpick.server.build import load
 from quietpick.server.corpus.reading import Reading
-from quietpick.server.corpus.shards import join
 from quietpick.server.execution.pool import local_pool
+from quietpick.server.shards import join
+from quietpick.shared.errors import SettingError, UserError
+from quietpick.shared.terminal.program import option_advice
 
 
 def read(path, protected=False, part_bytes=2**23, **reading):
-    """Return the corpus, and all of its rows as one shard."""
+    """Return the corpus, and all of its rows as one shard. Errors are worded as by `build`."""
     with local_pool(2) as pool:
         pool.part_bytes, pool.batch_parts = part_bytes, 3
-        files = locate(Path(path), None, pool.scratch)
-        corpus = read_corpus(pool, files.ratings, Reading(**reading), protected)
+        try:
+            corpus, _ = load(pool, Path(path), None, Reading(**reading), protected)
+        except SettingError as error:
+            raise UserError(f"{error} {option_advice(error)}") from None
         return corpus, join(*(shard.result() for shard in corpus.shards))
 
 

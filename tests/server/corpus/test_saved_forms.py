@@ -96,9 +96,10 @@ def test_options_name_unusual_columns(clean):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        *((f"bob,B,{rating},1", rating) for rating in ("nan", "inf", "four", "9")),
+        *((f"bob,B,{rating},1", rating) for rating in ("nan", "inf", "four")),
+        ("bob,B,9,1", "off the scale"),
         ("bob,B,4,1,5", "more cells"),
-        (",B,4,1", "missing"),
+        ("bob,,4,1", "missing"),
         ("bob,B,4,soon", "soon"),
         ("bob,B,4,01/02/2024", "--dates"),
     ],

@@ -45,7 +45,7 @@ def test_a_lowest_value_that_may_mean_unrated_is_refused(values):
 )
 def test_ordinary_scales_raise_no_doubt(values, ends):
     corpus = read(rated(values))[0]
-    assert (corpus.scale.low, corpus.scale.high, corpus.declared) == (*ends, False)
+    assert (corpus.scale.low, corpus.scale.high, corpus.declared) == (*ends, None)
 
 
 @pytest.mark.parametrize("marker", ["-1", "NA"])
@@ -55,7 +55,7 @@ def test_unrated_rows_are_seen_and_hold_their_owners_mean(marker):
     order = np.argsort(shard.items)
     assert shard.ratings[order].tolist() == [8, 10, 9, 5.5]
     assert shard.rated[order].tolist() == [True, True, False, False]
-    assert (corpus.unrated, corpus.duplicates, corpus.declared) == (2, 1, True)
+    assert (corpus.unrated, corpus.duplicates, corpus.declared) == (2, 1, Scale(1, 10))
 
 
 def test_the_command_takes_the_marker():

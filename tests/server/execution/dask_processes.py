@@ -3,11 +3,11 @@
 import json
 import subprocess
 import sys
-import sysconfig
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import distributed
 from distributed import Client
 
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -49,7 +49,7 @@ class Cluster(ExitStack):
 
 def packages_without_quietpick(folder):
     folder.mkdir()
-    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+    for entry in Path(distributed.__file__).parents[1].iterdir():
         if "quietpick" not in entry.name:
             (folder / entry.name).symlink_to(entry)
     return folder

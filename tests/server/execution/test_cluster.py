@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import polars as pl
 import pytest
 from distributed import Client
@@ -147,7 +148,7 @@ def test_a_worker_that_hashes_people_differently_is_refused(address, monkeypatch
 
 
 def test_a_protected_build_runs_on_a_cluster(address, movielens, monkeypatch):
-    monkeypatch.setattr(noise.secrets, "randbits", lambda bits: 1)  # the same noise in both builds
+    monkeypatch.setattr(noise, "secure_generator", lambda: np.random.default_rng(1))  # for both
     options = ["--epsilon", 1e6, "--public-catalogue", "--head", 600]
     ok(server("build", movielens, "--out", "local.qpk", *options))
     ok(server("build", movielens, "--out", "far.qpk", "--cluster", address, *options))

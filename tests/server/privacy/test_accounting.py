@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from dp_accounting import get_epsilon_gaussian, get_sigma_gaussian
 
 from quietpick.server.privacy.accounting import composed, epsilon_for, membership_bound, mu_for
 
@@ -23,3 +24,11 @@ def test_releases_add_up(count, each, total):
 def test_nothing_costs_nothing_and_no_delta_costs_everything():
     assert epsilon_for(composed([]), 1e-6) == 0
     assert epsilon_for(1, -1e-8) == math.inf
+
+
+@pytest.mark.parametrize("epsilon", [0.01, 0.3, 1, 4, 10, 100, 1e6])
+@pytest.mark.parametrize("delta", [1e-8, 1e-6 - 1e-8, 1e-3])
+def test_the_closed_formula_agrees_with_dp_accounting(epsilon, delta):
+    mu = mu_for(epsilon, delta)
+    assert 1 / mu == pytest.approx(get_sigma_gaussian(epsilon, delta), rel=1e-7)
+    assert epsilon_for(2 * mu, delta) == pytest.approx(get_epsilon_gaussian(0.5 / mu, delta))

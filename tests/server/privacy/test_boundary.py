@@ -1,7 +1,5 @@
 """Each measurement's sensitivity and noise, as docs/privacy.md states them."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -12,23 +10,20 @@ from quietpick.server.build import load
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.execution.cluster.connection import cluster_pool
 from quietpick.server.execution.pool import Pool, local_pool
-from quietpick.server.model.classic.similarities import DEFAULT
-from quietpick.server.model.fitted import Baselines
-from quietpick.server.model.time.momentum import Clock
 from quietpick.server.privacy import boundary, contributions
 from quietpick.server.privacy.boundary import Boundary, threshold
-from quietpick.server.privacy.noise import GRID, UNIT, Budget, Noisy
+from quietpick.server.privacy.contributions import Centring
+from quietpick.server.privacy.noise import GRID, UNIT, Budget, Noisy, secure_generator
 from quietpick.server.privacy.settings import THRESHOLD_DELTA, Privacy
-from quietpick.server.privacy.squeeze import Squeeze
+from quietpick.server.privacy.shrinking import Shrinking
 from quietpick.shared.release.model import Scale
 from tests.support import random_rows, table
 
 CROWD = random_rows(0, people=40, items=400, density=0.1, dated=True)
 IDS = [f"i{n * 77 % 400:03}" for n in range(400)]  # not in the corpus's order, as a head is not
 NOW = 1_100_000_000
-STARS = Scale(1, 5)
-BASELINES = Baselines(3.2, np.linspace(-1, 1, len(IDS)), 0.5)
-SQUEEZE = Squeeze.along(np.linspace(3, 1, len(IDS)))
+CENTRING = Centring(1, 5, 3.2, 0.5, np.linspace(-1, 1, len(IDS)))
+SHRINKING = Shrinking.along(np.linspace(3, 1, len(IDS)))
 
 PEOPLE = {
     "rated everything": [(key, 1 + 4 * (n % 2), NOW) for n, key in enumerate(IDS)],
@@ -43,14 +38,14 @@ PEOPLE = {
 }
 
 
-def _raters(it, share):
+def _raters(gate, share):
     """Count every item that any person here rates, so that none of their part is left out."""
-    return it.items(share, [*IDS, *(f"a{n}" for n in range(1200))])[1]
+    return gate.items(share, [*IDS, *(f"a{n}" for n in range(1200))])[1]
 
 
-def _pairs(it, share):
-    sums = it.gram(share, IDS, STARS, BASELINES, DEFAULT, SQUEEZE)
-    SQUEEZE.apply(sums.values)
+def _pairs(gate, share):
+    sums = gate.gram(share, IDS, CENTRING, 0.35, True, SHRINKING)
+    SHRINKING.apply(sums.values)
     return sums
 
 
@@ -59,11 +54,11 @@ MEASUREMENTS = {
     "tops": Boundary.tops,
     "bottoms": Boundary.bottoms,
     "steps": Boundary.steps,
-    "averages": lambda it, share: it.averages(share, STARS),
+    "averages": lambda gate, share: gate.averages(share, 1, 5),
     "rated": _raters,
-    "residuals": lambda it, share: it.residuals(share, IDS, STARS, BASELINES),
+    "residuals": lambda gate, share: gate.residuals(share, IDS, CENTRING),
     "last_weeks": Boundary.last_weeks,
-    "recent_likes": lambda it, share: it.recent_likes(share, IDS, STARS, Clock(NOW, 30)),
+    "recent_likes": lambda gate, share: gate.recent_likes(share, IDS, 4, NOW, 30 * 86400),
     "strengths": _pairs,
 }
 """By the name of the contribution that each sums."""
@@ -72,13 +67,13 @@ MEASUREMENTS = {
 def opened(pool, rows):
     reading = Reading(scale=Scale(-1e6, 1e6), unrated="-7")
     corpus, _ = load(pool, table(rows).resolve(), None, reading, protected=True)
-    return lambda: Boundary(pool, corpus, Privacy(4, public_catalogue=True))
+    return lambda: Boundary(pool, corpus.shards, corpus.ids, Privacy(4, public_catalogue=True))
 
 
 def exact(pool, rows, names=MEASUREMENTS):
     """Return each measurement as it is before the noise."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(boundary, "blurred", lambda sums, noise: Noisy(sums / UNIT, noise.sigma))
+        patch.setattr(boundary, "with_noise", lambda sums, noise: Noisy(sums / UNIT, noise.sigma))
         patch.setattr(Pool, "part_bytes", 2**13)  # several parts and shards
         fresh = opened(pool, rows)
         return {name: MEASUREMENTS[name](fresh(), 0.5).values for name in names}
@@ -155,32 +150,31 @@ def test_the_noise_has_the_stated_spread(name):
     noise = np.array([draw.values - true for draw in draws]) / sigma
     if name == "strengths":
         noise = np.append(np.diag(noise[0]), 2**0.5 * noise[0][np.tril_indices(len(IDS), -1)])
-    # The noise cannot be seeded, so each bound is one that chance passes once in a billion.
-    assert noise.std() == pytest.approx(1, abs=6.2 / (2 * noise.size) ** 0.5)
-    assert kstest(noise.ravel(), "norm").pvalue > 1e-9
+    assert noise.std() == pytest.approx(1, abs=4 / (2 * noise.size) ** 0.5)
+    assert kstest(noise.ravel(), "norm").pvalue > 1e-4
 
 
 def test_noisy_sums_lie_on_a_coarse_grid():
     with local_pool(1) as pool:
-        values = opened(pool, CROWD)().gram(1e-3, IDS, STARS, BASELINES, DEFAULT, SQUEEZE).values
+        values = opened(pool, CROWD)().gram(1e-3, IDS, CENTRING, 0.35, True, SHRINKING).values
     assert np.array_equal(values / GRID, np.rint(values / GRID))
     assert np.array_equal(values, values.T)
 
 
 def test_the_pairs_are_the_obvious_sum():
     rows = random_rows(1, people=30, items=len(IDS), density=0.12, dated=True)
-    direction, expected = SQUEEZE.direction, 0
-    squeeze = np.eye(len(IDS)) - (1 - SQUEEZE.factor) * np.outer(direction, direction)
+    direction, expected = SHRINKING.direction, 0
+    shrinking = np.eye(len(IDS)) - (1 - SHRINKING.factor) * np.outer(direction, direction)
     for person in {row[0] for row in rows}:
         own = sorted((time, IDS.index(item)) for who, item, _, time in rows if who == person)
         items, sessions = [item for _, item in own], np.arange(len(own)) // 20
         matrix = np.zeros((len(IDS), len(IDS)))
         matrix[np.ix_(items, items)] = 1 + (sessions[:, None] == sessions)
-        expected += matrix / np.linalg.norm(squeeze @ matrix @ squeeze)
+        expected += matrix / np.linalg.norm(shrinking @ matrix @ shrinking)
     with local_pool(1) as pool:
         corpus, _ = load(pool, table(rows), None, Reading())
-        given = IDS, STARS, BASELINES, replace(DEFAULT, enthusiasm=0), SQUEEZE
-        found = Boundary(pool, corpus, Privacy(1e6)).gram(0.9, *given)
+        given = IDS, CENTRING, 0, True, SHRINKING
+        found = Boundary(pool, corpus.shards, corpus.ids, Privacy(1e6)).gram(0.9, *given)
     assert found.values == pytest.approx(expected, abs=0.008)
 
 
@@ -198,10 +192,16 @@ def test_a_person_puts_forward_no_more_items_than_the_threshold_allows_for():
 
 
 def test_the_budget_cannot_be_overspent():
-    budget = Budget(1)
+    budget = Budget(1, secure_generator())
     budget.draw("first", 0.6, (1,))
     for name, share in [("second", 0.41), ("first", 0.1), ("third", -0.1)]:
         with pytest.raises(RuntimeError):
             budget.draw(name, share, (1,))
     budget.draw("the rest", budget.left, (1,))
     assert sum(budget.shares.values()) <= 1
+
+
+def test_outside_the_tests_each_build_has_a_new_key():
+    one, other = secure_generator(), secure_generator()
+    assert type(one.bit_generator).__name__ == "ChaCha"
+    assert one.bytes(32) != other.bytes(32)

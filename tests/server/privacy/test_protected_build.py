@@ -74,7 +74,7 @@ def test_a_release_depends_on_the_corpus_only_through_the_boundary(monkeypatch):
     first, _ = protected(table(dated), "--items", catalogue(IDS), "--epsilon", 10)
     assert "momentum" in first.model.columns
     assert len(answers) == 10
-    other = [("ann", "secret", 72.5), ("ann", "i003", 11), ("bob", "a", 90)]
+    other = [(f"q{n}", item, 100 - n % 9) for n in range(60) for item in ("secret", "i003", "a")]
     titles = catalogue(["secret", *IDS[::-1]])
     second, _ = protected(table(other), "--items", titles, "--epsilon", 10)
     assert second.digest == first.digest
@@ -116,7 +116,8 @@ def test_noisy_counts_choose_the_scale(convert, options, scale):
 def test_a_few_odd_ratings_show_in_no_scale():
     release, said = protected(table([*ROWS, ("odd", "i000", 0.25), ("odder", "i000", 5.5)]))
     assert release.model.scale == Scale(1, 5, 1)
-    assert "chose the scale 1 to 5, though the ratings suggest 0.25 to 5.5" in said
+    assert "chose the scale 1 to 5." in said
+    assert "5.5" not in said
 
 
 def test_shards_that_hold_nobody_or_no_rating_do_no_harm(monkeypatch):
@@ -152,7 +153,12 @@ def test_events_and_rankings_are_protected_too():
 
 
 def test_a_memory_limit_changes_nothing_about_it():
-    ok(process("quietpick-server", "build", table(ROWS), "--out", "x.qpk", "--memory", "640M"))
+    seeded = (
+        "import numpy; from quietpick.server import cli\n"
+        "from quietpick.server.privacy import noise\n"
+        "noise.secure_generator = lambda: numpy.random.default_rng(0); cli.main()"
+    )
+    ok(process("python", "-c", seeded, "build", table(ROWS), "--out", "x.qpk", "--memory", "640M"))
     assert same_taste(read_release(Path("x.qpk"))) == 1
 
 
@@ -179,3 +185,29 @@ def test_inspect_says_when_there_is_no_guarantee():
     write_release(replace(release, about=replace(release.about, protected=True)), Path("old.qpk"))
     assert "no guarantee" in ok(server("inspect", "old.qpk")).out
     assert server("inspect", "old.qpk", "--json").json["epsilon"] is None
+
+
+def test_the_noise_does_not_decide_whether_there_is_a_release():
+    outcomes = []
+    for people in range(7, 16, 2):  # the threshold is about 9 people
+        corpus = table([(person, "A", 4) for person in range(people)])
+        codes = {server("build", corpus, "--out", "x.qpk").code for _ in range(8)}
+        assert len(codes) == 1
+        outcomes += codes
+    assert (outcomes[0], outcomes[-1]) == (1, 0)
+
+
+def test_a_private_table_of_details_is_joined_only_by_published_ids():
+    titles = write("titles.csv", "item_id,title,year\ni000,Tide,1999\nm99,Tide,1999\n")
+    details = "item_id,title,year,keywords\ni000,Tide,1999,sea\nm99,Tide,1999,x\n,Tide,1999,y\n"
+    corpus = table([*ROWS, ("me", "m99", 5)])
+    release, said = protected(corpus, "--items", titles, "--details", write("d.csv", details))
+    assert release.catalogue.item(release.catalogue.rows["i000"]).keywords == ("sea",)
+    assert "2 rows that lack the id" in said
+
+
+def test_the_accuracy_at_epsilon_four_has_a_floor(movielens):
+    report = server("evaluate", movielens, "--protocol", "random", "--json").json
+    ndcg = {row["method"]: row["ndcg"]["value"] for row in report["results"]}
+    assert report["protected"]
+    assert ndcg["default"] > max(0.19, 1.2 * ndcg["popularity"])

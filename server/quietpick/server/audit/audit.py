@@ -56,6 +56,11 @@ class Leak:
     membership_margin: float
     bound: float | None
 
+    @property
+    def passes_bound(self) -> bool:
+        """Whether membership is above its bound by more than chance can explain."""
+        return self.bound is not None and self.membership - self.membership_margin > self.bound
+
 
 @dataclass(frozen=True)
 class Audit:
@@ -91,7 +96,7 @@ def audit(
         run = _Run(pool, corpus, method, privacy, typical[order], [cases[at] for at in order])
         trial = _trial(pool, evaluation.training(), method, privacy)
         scores = next(evaluation.judge(str(method), trial.contender())).scores
-        ndcg, rmse = (it.value if it else None for it in (scores.ndcg, scores.rmse))
+        ndcg, rmse = (score.value if score else None for score in (scores.ndcg, scores.rmse))
         sizes = sorted({min(size, len(typical) // 2) for size in BATCHES})
         leaks = [run.compare(size, rounds, 1) for size in sizes]
         leaks.append(run.compare(sizes[-1], 2, RELEASES))

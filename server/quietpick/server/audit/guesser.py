@@ -14,11 +14,13 @@ from scipy.stats import rankdata
 
 from quietpick.server.evaluation.contenders import Trial
 from quietpick.server.evaluation.people import Case, known_matrix
+from quietpick.server.newton import Derivatives, maximise
 from quietpick.shared.release.model import TREND_STEPS, Floats, Layer, Rows
 
 GUESSES = 10
 _CANDIDATES = 400
 _FOLDS = 5
+_NEWTON_STEPS = 8
 
 
 class View:
@@ -141,13 +143,24 @@ def _cross_fitted(
 ) -> Floats:
     features = (features - features.mean(0)) / (features.std(0) + 1e-9)
     features = np.column_stack([features.clip(-8, 8), np.ones(len(features))])
-    odds, ridge = np.zeros(len(truth)), penalty * np.eye(features.shape[1])
+    odds = np.zeros(len(truth))
     for fold in range(_FOLDS):
         own = people % _FOLDS == fold
-        x, y, slopes = features[~own], truth[~own], np.zeros(features.shape[1])
-        for _ in range(8):  # Newton's method
-            chance = expit(x @ slopes)
-            bent = x * np.sqrt(chance * (1 - chance) + 1e-3)[:, None]
-            slopes += np.linalg.solve(bent.T @ bent + ridge, x.T @ (y - chance) - penalty * slopes)
-        odds[own] = features[own] @ slopes
+        odds[own] = features[own] @ _logistic_regression(features[~own], truth[~own], penalty)
     return odds
+
+
+def _logistic_regression(features: Floats, truth: NDArray[np.bool_], penalty: float) -> Floats:
+    """Return the coefficients, under L2 regularisation."""
+
+    def derivatives_at(slopes: Floats) -> Derivatives:
+        odds = features @ slopes
+        chances = expit(odds)
+        weighted = features * np.sqrt(chances * (1 - chances) + 1e-3)[:, None]
+        return Derivatives(
+            float(odds @ truth - np.logaddexp(0, odds).sum() - penalty * slopes @ slopes / 2),
+            features.T @ (truth - chances) - penalty * slopes,
+            weighted.T @ weighted + penalty * np.eye(len(slopes)),
+        )
+
+    return maximise(derivatives_at, np.zeros(features.shape[1]), _NEWTON_STEPS)[0]

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.server.catalogue.details import Details, read_details
-from quietpick.server.catalogue.joining import Doubt, join, pointing_at
+from quietpick.server.catalogue.joining import Doubt, agreeing_with_ids, join
 from quietpick.server.model.details.layer import with_details
+from quietpick.server.privacy.catalogue import published_details
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.release.file import Release
 from quietpick.shared.release.model import Layer, Model
@@ -33,7 +34,7 @@ class Extended:
     """A release with details, and what became of them.
 
     `private` says that they were held to have come from the ratings. Then `withheld` counts the
-    titles that they would otherwise have added or enriched.
+    rows that were left out for naming no published item.
     """
 
     release: Release
@@ -62,18 +63,16 @@ def add_details(
     private = about.protected and not (details.public or public_catalogue)
     entries = list(details.items)
     if private:
-        # The rules of the join look at the whole table, so they must not see a private title's row.
-        entries = pointing_at(catalogue, entries, release.model.popularity > 0)
-        entries = [replace(entry, votes=None, average_rating=None) for entry in entries]
+        # The rules of the join look at the whole table, so it must see no other row than these.
+        rated = map(catalogue.item, np.flatnonzero(release.model.popularity).tolist())
+        entries = agreeing_with_ids(catalogue, published_details(entries, rated))
     joined = join(catalogue, _in_genres_of(catalogue, entries))
-    unseen = len(details.items) - len(entries)
-    enriched, new = joined.enriched, joined.new
-    if private:
-        # A table that was cut to the rated titles would show, of any other, that someone rated it.
-        enriched = {row: it for row, it in enriched.items() if release.model.popularity[row]}
-        new = []
+    enriched, new = joined.enriched, [] if private else joined.new
     items = [enriched.get(row) or catalogue.item(row) for row in range(len(catalogue))] + new
-    credits = [about.credit, *(it for it in (details.credit, credit) if it not in about.credit)]
+    credits = [
+        about.credit,
+        *(line for line in (details.credit, credit) if line not in about.credit),
+    ]
     about = replace(
         about,
         credit="\n".join(filter(None, credits)),
@@ -87,7 +86,7 @@ def add_details(
         joined.doubts,
         joined.nameless,
         private,
-        unseen + len(joined.enriched) + len(joined.new) - len(enriched) - len(new),
+        len(details.items) - len(entries) + len(joined.new) - len(new),
     )
 
 
@@ -97,12 +96,14 @@ def _in_genres_of(catalogue: Catalogue, entries: Sequence[Item]) -> list[Item]:
     def key(genre: str) -> str:
         return _SAME_GENRE.get(label(genre), label(genre))
 
-    uses = Counter(it for row in range(len(catalogue)) for it in catalogue.values("genres", row))
+    uses = Counter(
+        genre for row in range(len(catalogue)) for genre in catalogue.values("genres", row)
+    )
     spellings = {key(genre): genre for genre, _ in reversed(uses.most_common())}
     genres = sorted({genre for entry in entries for genre in entry.genres})
     spelled = {genre: spellings.setdefault(key(genre), genre) for genre in genres}
     return [
-        replace(entry, genres=tuple(dict.fromkeys(spelled[it] for it in entry.genres)))
+        replace(entry, genres=tuple(dict.fromkeys(spelled[genre] for genre in entry.genres)))
         for entry in entries
     ]
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,14 +14,16 @@ import numpy as np
 from quietpick.server.corpus.columns import ITEM_IDS
 from quietpick.server.corpus.files import File
 from quietpick.server.corpus.item_layouts import divided_by_spaces, headless
+from quietpick.server.corpus.reading import Reading
 from quietpick.server.corpus.source import Source
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.release.catalogue import NUMBER_COLUMNS, Item
 from quietpick.shared.text import identifiers, tables
 from quietpick.shared.titles import spelling
 
 MAX_BYTES = 2**30
 MAX_TEXT = 4000
+_TOP_BYTES = 100
 
 _NAMES = {
     "id": (*(name for name in ITEM_IDS if name.endswith("id")), "id", *ITEM_IDS, "isbn"),
@@ -69,17 +72,34 @@ def parse_details(text: str, name: str) -> Listing:
 
 
 def read_catalogue(
-    catalogue: File | None, links: File | None
+    catalogue: File | None,
+    links: File | None,
+    reading: Reading | None = None,
+    item_column: str = "",
 ) -> tuple[dict[str, Item], list[Source]]:
-    """Return the listed items by id, and what was read for them."""
+    """Return the listed items by id, and what was read for them.
+
+    The ids are in the column that `reading` names, or else in the one that has the name of the
+    corpus's `item_column`, or else in one with a usual name.
+    """
     items: dict[str, Item] = {}
     if catalogue is None:
         return items, []
-    listing = _read(table_text(catalogue), catalogue.name, {"id"}, {"title"}, "item_id,title")
+    reading = reading or Reading()
+    named = tables.label(reading.catalogue_id or item_column)
+    names = _id_names(named, reading)
+    example = f"{reading.catalogue_id or 'item_id'},title"
+    text = table_text(catalogue, reading.encoding)
+    listing = _read(text, catalogue.name, {"id"}, {"title"}, example, names)
+    column = listing.source.columns["id"]
     for line, item in zip(listing.lines, listing.items, strict=True):
+        if not item.item_id and (reading.catalogue_id or named == tables.label(column) == "isbn"):
+            continue  # the corpus cannot refer to it
         if not item.item_id:
-            raise UserError(
-                f"{catalogue.name}, line {line}: the id is missing. Fill it in, or remove the row."
+            raise SettingError(
+                f"{catalogue.name}, line {line}: the id is missing from {column}.",
+                "Fill it in, or remove the row. If the corpus's ids are in another column, name it "
+                "with {catalogue_id_column}.",
             )
         item = item if item.title else replace(item, title=item.item_id)
         first = items.setdefault(item.item_id, item)
@@ -89,26 +109,57 @@ def read_catalogue(
                 f"{first.title}. Give each item an id of its own."
             )
     counts = {
-        "repeated rows passed over": len(listing.items) - len(items),
-        "rows without a title named by their id": sum(not it.title for it in listing.items),
+        "rows without an id passed over": (
+            nameless := sum(not row.item_id for row in listing.items)
+        ),
+        "repeated rows passed over": len(listing.items) - len(items) - nameless,
+        "rows without a title named by their id": sum(not row.title for row in listing.items),
     }
     sources = [replace(listing.source, notes=listing.source.notes + _notes(counts))]
     if links:
-        linked = _read(table_text(links), links.name, {"id"}, {"imdb", "tmdb"}, "item_id,imdb_id")
+        linked = _read(
+            table_text(links),
+            links.name,
+            {"id"},
+            {"imdb", "tmdb"},
+            "item_id,imdb_id",
+            _id_names(named, Reading()),
+        )
         sources.append(linked.source)
         for link in linked.items:
-            if it := items.get(link.item_id):
-                items[it.item_id] = replace(
-                    it, imdb=link.imdb or it.imdb, tmdb=link.tmdb or it.tmdb
+            if known := items.get(link.item_id):
+                items[link.item_id] = replace(
+                    known, imdb=link.imdb or known.imdb, tmdb=link.tmdb or known.tmdb
                 )
     return items, sources
 
 
-def _read(text: str, name: str, keys: set[str], facts: set[str], example: str) -> Listing:
+def corpus_id(text: str) -> str:
+    """Spell an item's id as the reader of ratings does."""
+    return identifiers.own_id(unicodedata.normalize("NFC", text))
+
+
+def _id_names(named: str, reading: Reading) -> tuple[str, ...]:
+    """Return the labels that the column of ids may have, best first."""
+    if reading.catalogue_id:
+        return (named,)
+    # Beside a `movie_id`, a column `movie` holds the title.
+    return (named + "id", named, *_NAMES["id"]) if named else _NAMES["id"]
+
+
+def _read(
+    text: str,
+    name: str,
+    keys: set[str],
+    facts: set[str],
+    example: str,
+    id_names: tuple[str, ...] = _NAMES["id"],
+) -> Listing:
     """Read a table whose header has one of the roles in `keys`, and another from `facts`."""
+    known_names = _NAMES | {"id": id_names}
 
     def recognised(names: tuple[str, ...]) -> int:
-        roles = {role for role, known in _NAMES.items() if set(known) & set(names)}
+        roles = {role for role, known in known_names.items() if set(known) & set(names)}
         return len(roles) if roles & keys and roles & facts else 0
 
     layout = tables.find_header(text, recognised)
@@ -120,15 +171,15 @@ def _read(text: str, name: str, keys: set[str], facts: set[str], example: str) -
         )
     layout, rows = found
     columns = {
-        role: at for role, names in _NAMES.items() if (at := layout.find(*names)) is not None
+        role: at for role, names in known_names.items() if (at := layout.find(*names)) is not None
     }
     # MovieTweetings' ids are IMDb's numbers. Elsewhere only the "tt" shows whose an id is.
     imdb_id = re.compile(r"(tt)?\d{7,8}" if layout.separator == "::" else r"tt\d{7,8}")
     detailed = [role for role in columns if role in _DETAILS]
     spaced: list[str] = [
-        it
-        for it in ("genres", "keywords")
-        if it in columns and divided_by_spaces(layout, columns[it])
+        role
+        for role in ("genres", "keywords")
+        if role in columns and divided_by_spaces(layout, columns[role])
     ]
     items, lines, faults = [], [], Counter[str]()
     for line, row in rows:
@@ -169,11 +220,11 @@ def _shorten(cells: dict[str, str], place: str) -> int:
     return len(long)
 
 
-def table_text(file: File) -> str:
+def table_text(file: File, encoding: str | None = None) -> str:
     """Return a table as text, whether it is that, JSON Lines or Parquet, and gzipped or not."""
     data = file.content(MAX_BYTES)
     if not data.startswith(b"PAR1") and not re.match(rb'\s*\{\s*"', data):
-        return tables.decode(data, file.name)
+        return _decoded(data, file.name, encoding)
     import polars as pl
 
     try:
@@ -186,6 +237,26 @@ def table_text(file: File) -> str:
         ).write_csv()
     except pl.exceptions.PolarsError:
         raise UserError(f"{file.name} is damaged, or not a flat table. Save it as CSV.") from None
+
+
+def _decoded(data: bytes, name: str, encoding: str | None) -> str:
+    """Decode each line by itself, so that a private title's row changes no other row.
+
+    A line that is not valid UTF-8 is in `encoding`, or else in Windows-1252.
+    """
+
+    def decode(line: bytes) -> str:
+        try:
+            return line.decode()
+        except UnicodeError:
+            return line.decode(encoding or "cp1252")
+
+    if b"\0" in data[:_TOP_BYTES]:  # UTF-16, whose lines cannot be found before it is decoded
+        return tables.decode(data, name)
+    try:
+        return "".join(map(decode, data.splitlines(keepends=True))).lstrip("\ufeff")
+    except UnicodeError:
+        raise UserError(f"{name} is not a text file. Save it as CSV in UTF-8.") from None
 
 
 def _words(cell: str) -> str:
@@ -239,16 +310,18 @@ def _item(cells: dict[str, str], details: dict[str, Any]) -> Item:
     if "original" in cells and (original := _words(cells["original"])) != title:
         aliases += (original,)
     if "aliases" in cells:
-        aliases += tuple(it for it in _list(cells["aliases"]) if it not in (title, *aliases))
+        aliases += tuple(
+            alias for alias in _list(cells["aliases"]) if alias not in (title, *aliases)
+        )
     genres = _loose_list(cells.get("genres", ""))
     if not cells.keys().isdisjoint(("goodreads", "best", "isbn", "isbn13")):
-        goodreads = {identifiers.number_id(cells.get(it, "")) for it in ("goodreads", "best")}
-        isbns = {identifiers.isbn(cells.get(it, "")) for it in ("isbn", "isbn13")}
+        goodreads = {identifiers.number_id(cells.get(role, "")) for role in ("goodreads", "best")}
+        isbns = {identifiers.isbn(cells.get(role, "")) for role in ("isbn", "isbn13")}
         details["goodreads"], details["isbn"] = (
-            tuple(sorted(it - {""})) for it in (goodreads, isbns)
+            tuple(sorted(ids - {""})) for ids in (goodreads, isbns)
         )
     return Item(
-        item_id=identifiers.own_id(cells.get("id", "")),
+        item_id=corpus_id(cells.get("id", "")),
         title=title,
         year=identifiers.year(cells["year"]) or year if "year" in cells else year,
         aliases=aliases,

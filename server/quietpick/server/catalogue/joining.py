@@ -11,12 +11,10 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from quietpick.server.catalogue import merging
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.titles import names
+from quietpick.shared.titles.agreement import LATE_RELEASE
 from quietpick.shared.titles.matching import Grade, Match, Matcher
 from quietpick.shared.titles.reference import Reference, reference_to
 
@@ -52,14 +50,19 @@ class Join:
 def join(catalogue: Catalogue, entries: Sequence[Item]) -> Join:
     """Join by id, or else with the matcher. New items come sorted by their ids."""
     item, result = cache(catalogue.item), Join()
-    matches = Matcher(catalogue).match([_reference(entry) for entry in entries])
+    matcher = Matcher(catalogue)
+    matches = matcher.match([_reference(entry) for entry in entries])
     if not _uses_own_ids(catalogue, entries, matches):
         entries = [replace(entry, item_id="") for entry in entries]
     claims, unmatched = defaultdict(list), []
-    for entry, match in zip(entries, matches, strict=True):
-        row = _row_of(entry, match, catalogue)
+    rows = [_row_of(entry, match, catalogue) for entry, match in zip(entries, matches, strict=True)]
+    pairs = {at: (entries[at], item(row)) for at, row in enumerate(rows) if row is not None}
+    wrong = _wrong_ids(matcher, pairs)
+    for at, (entry, row) in enumerate(zip(entries, rows, strict=True)):
         if row is None:
-            unmatched.append((entry, match))
+            unmatched.append((entry, matches[at]))
+        elif at in wrong:
+            result.doubts.append(Doubt(entry, [item(row)], "its id belongs to"))
         else:
             claims[row].append(entry)
     for row, claiming in claims.items():
@@ -87,20 +90,45 @@ def join(catalogue: Catalogue, entries: Sequence[Item]) -> Join:
     return result
 
 
-def pointing_at(
-    catalogue: Catalogue, entries: Sequence[Item], wanted: NDArray[np.bool_]
-) -> list[Item]:
-    """Return the entries that have the title or an id of one of the `wanted` rows."""
+def agreeing_with_ids(catalogue: Catalogue, entries: Sequence[Item]) -> list[Item]:
+    """Return the entries that fit the item whose id they have. A row number seldom does."""
     matches = Matcher(catalogue).match([_reference(entry) for entry in entries])
     return [
         entry
         for entry, match in zip(entries, matches, strict=True)
-        if any(
-            wanted[row]
-            for row in match.rows
-            if match.grade is not Grade.LIKELY or catalogue.rows.get(entry.item_id) == row
-        )
+        if catalogue.rows[entry.item_id] in match.rows
     ]
+
+
+def _wrong_ids(matcher: Matcher, pairs: dict[int, tuple[Item, Item]]) -> set[int]:
+    """Find the entries whose outside id is an item's, but whose other facts are another work's.
+
+    `pairs` holds each entry with the item that it matched. Another title alone may be a
+    translation, so the year or the people must differ too, or the title be another item's.
+    """
+    suspects = {}
+    for at, (entry, item) in pairs.items():
+        if entry.title and entry.item_id != item.item_id and entry.outside_ids & item.outside_ids:
+            distance = _distance(item, entry)
+            if (distance.other_spelling or distance.years > 1) and item.title != item.item_id:
+                suspects[at] = distance
+    bare = [_without_ids(pairs[at][0]) for at in suspects]
+    wrong = set()
+    for at, entry, match in zip(
+        suspects, bare, matcher.match([*map(reference_to, bare)]), strict=True
+    ):
+        item, distance = pairs[at][1], suspects[at]
+        is_other = match.grade is Grade.SURE and match.row != matcher.catalogue.rows[item.item_id]
+        unlike = distance.years > LATE_RELEASE or merging.differ(item, entry)
+        if is_other or (
+            distance.other_spelling and unlike and not merging.share_people(item, entry)
+        ):
+            wrong.add(at)
+    return wrong
+
+
+def _without_ids(entry: Item) -> Item:
+    return replace(entry, item_id="", imdb="", tmdb="", isbn=(), goodreads=())
 
 
 def _reference(entry: Item) -> Reference:
@@ -134,11 +162,15 @@ def _row_of(entry: Item, match: Match, catalogue: Catalogue) -> int | None:
 
 def _settle(item: Item, entries: list[Item], result: Join) -> Item | None:
     """Return an item with the entries that are its own, and put the others into `result`."""
-    ranked = sorted(((_distance(item, it), it) for it in entries), key=lambda pair: pair[0])
-    fitting = [(far, it) for far, it in ranked if not (far.no_id and merging.differ(item, it))]
-    nearest = [it for far, it in fitting if far.no_id and far == fitting[0][0]]
-    if any(merging.differ(nearest[0], it) or it.year != nearest[0].year for it in nearest):
-        result.doubts += [Doubt(it, [item], "another row also fits") for it in entries]
+    ranked = sorted(
+        ((_distance(item, entry), entry) for entry in entries), key=lambda pair: pair[0]
+    )
+    fitting = [
+        (far, entry) for far, entry in ranked if not (far.no_id and merging.differ(item, entry))
+    ]
+    nearest = [entry for far, entry in fitting if far.no_id and far == fitting[0][0]]
+    if any(merging.differ(nearest[0], entry) or entry.year != nearest[0].year for entry in nearest):
+        result.doubts += [Doubt(entry, [item], "another row also fits") for entry in entries]
         return None
     enriched = None
     for far, entry in ranked:
@@ -159,8 +191,8 @@ def _settle(item: Item, entries: list[Item], result: Join) -> Item | None:
 
 
 def _distance(item: Item, entry: Item) -> _Distance:
-    ids = merging.outside_ids(item) & merging.outside_ids(entry)
-    own, known = (set(names.spellings([it.title, *it.aliases])) for it in (entry, item))
+    ids = item.outside_ids & entry.outside_ids
+    own, known = (set(names.spellings([work.title, *work.aliases])) for work in (entry, item))
     dated = item.year and entry.year and not entry.authors
     return _Distance(
         not ids and entry.item_id != item.item_id,
@@ -185,7 +217,7 @@ def _stable_id(entry: Item) -> str:
     """Return an id such as `tt0133093`, `isbn-9780441013593` or `the-matrix-1999`."""
     if entry.imdb:
         return f"tt{entry.imdb:0>7}"
-    if ids := merging.outside_ids(entry):
+    if ids := entry.outside_ids:
         return "-".join(min(ids))
     words = re.findall(r"\w+", " ".join([entry.title, *entry.authors[:1]]).casefold())
     # Bare words or a bare year could be a corpus's own id for something else.

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 from quietpick.shared.release.catalogue import LIST_COLUMNS, NUMBER_COLUMNS, TEXT_COLUMNS, Item
+from quietpick.shared.release.checks import MAX_CELL_BYTES
 from quietpick.shared.text.tables import label
 from quietpick.shared.titles import names
 from quietpick.shared.titles.agreement import LATE_RELEASE
@@ -12,24 +14,19 @@ from quietpick.shared.titles.people import share_a_person
 from quietpick.shared.titles.reference import Medium, reference_to
 
 MAX_VALUES = 40
-"""Merging lengthens a list only this far, which keeps a cell within a release's limit."""
+"""Merging lengthens a list only this far, and never past a release's limit on one cell."""
 _NAMESAKES = 50  # the most earlier works of its title that an entry is held against
 _FRESH = ("votes", "average_rating")  # these change, so the newer source wins
 
 
-def outside_ids(item: Item) -> set[tuple[str, str]]:
-    ids = {"imdb": [item.imdb], "tmdb": [item.tmdb], "isbn": item.isbn, "goodreads": item.goodreads}
-    return {(kind, value) for kind, values in ids.items() for value in values if value}
-
-
 def share_people(a: Item, b: Item) -> bool:
-    return share_a_person(*((*it.directors, *it.cast, *it.authors) for it in (a, b)))
+    return share_a_person(*((*work.directors, *work.cast, *work.authors) for work in (a, b)))
 
 
 def differ(a: Item, b: Item) -> bool:
     """Say whether ids, media or people show that two entries are different works."""
     if any(x and y and x != y for x, y in ((a.imdb, b.imdb), (a.tmdb, b.tmdb))):
-        return outside_ids(a).isdisjoint(outside_ids(b))
+        return a.outside_ids.isdisjoint(b.outside_ids)
     if {reference_to(a).medium, reference_to(b).medium} == {Medium.FILM, Medium.BOOK}:
         return True
     if a.directors and b.directors and not share_a_person(a.directors, b.directors):
@@ -62,13 +59,15 @@ def merged(item: Item, more: Item) -> Item:
 
 def without_repeats(entries: Sequence[Item], known: Sequence[Item]) -> list[Item]:
     """Merge the entries that are one work, in any order, and drop those that are a `known` one."""
-    entries = sorted(entries, key=lambda it: (it.year or 0, it.title, it.item_id, it.directors))
+    entries = sorted(
+        entries, key=lambda row: (row.year or 0, row.title, row.item_id, row.directors)
+    )
     works = list(known)
     seen: dict[object, list[int]] = defaultdict(list)
-    for at, key in enumerate(names.keys(it.title for it in known)):
+    for at, key in enumerate(names.keys(work.title for work in known)):
         seen[key or known[at].title].append(at)
-    for entry, key in zip(entries, names.keys(it.title for it in entries), strict=True):
-        ids, title = outside_ids(entry), key or entry.title
+    for entry, key in zip(entries, names.keys(work.title for work in entries), strict=True):
+        ids, title = entry.outside_ids, key or entry.title
         by_id = (at for one in sorted(ids) for at in seen.get(one, ()))
         by_title = (at for at in seen[title][-_NAMESAKES:] if same_work(works[at], entry))
         at = next(by_id, next(by_title, len(works)))
@@ -86,5 +85,7 @@ def _union(old: tuple[str, ...], new: Iterable[str]) -> tuple[str, ...]:
     if not new:
         return old
     known = set(map(label, old))
-    added = {key: it for it in new if (key := label(it)) and key not in known}
-    return (*old, *added.values())[: max(len(old), MAX_VALUES)]
+    added = {key: value for value in new if (key := label(value)) and key not in known}
+    values = (*old, *added.values())[: max(len(old), MAX_VALUES)]
+    sizes = accumulate(len(value.encode()) + 1 for value in values)
+    return values[: sum(size < MAX_CELL_BYTES for size in sizes)]

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from quietpick.server.catalogue.items import table_text
+from quietpick.server.catalogue.items import corpus_id, table_text
 from quietpick.server.corpus.columns import ITEM_IDS, PERSON_IDS
 from quietpick.server.corpus.files import File
 from quietpick.server.corpus.source import Source
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import Item
-from quietpick.shared.text import identifiers, tables
+from quietpick.shared.text import tables
 
 MAX_KEYWORDS = 20
 _MAX_LETTERS = 40  # a longer tag is a remark
@@ -35,7 +35,7 @@ def with_tags(items: dict[str, Item], file: File) -> tuple[dict[str, Item], Sour
         return items, None
     tagged = {}
     for key, keywords in choose_keywords(tags).iter_rows():
-        if item := items.get(identifiers.own_id(key)):
+        if item := items.get(corpus_id(key)):
             known = {keyword.lower() for keyword in item.keywords}
             added = (keyword for keyword in keywords if keyword not in known)
             tagged[item.item_id] = replace(item, keywords=(*item.keywords, *added))

@@ -22,7 +22,6 @@ app.command(rich_help_panel="Try it")(demo.demo)
 
 _SERVER = (
     "cryptography",
-    "dp_accounting",
     "llvmlite",
     "matplotlib",
     "psutil",
@@ -46,11 +45,6 @@ def _dispatch() -> None:
     try:
         app()
     except ModuleNotFoundError as error:
-        if error.name == "dp_accounting" and sys.version_info >= (3, 15):
-            raise UserError(
-                "This command needs dp-accounting, which pip cannot install by itself on this "
-                "Python. Run: pip install --no-deps dp-accounting absl-py attrs mpmath"
-            ) from None
         extra = _EXTRAS.get((error.name or "").partition(".")[0])
         if extra is None:
             raise

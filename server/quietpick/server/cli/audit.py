@@ -2,16 +2,27 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from quietpick.server.cli.options import Json, Machine, Ratings, Seed, grouped
+from quietpick.server.cli.protection import EXACT_AND_PRIVATE
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
 from quietpick.shared.terminal.render import print_table, print_text, progress
+
+if TYPE_CHECKING:
+    from quietpick.server.audit.audit import Audit
+
+_HEADS = "Newcomers Releases Old New Both Control Added Membership Bound"
+_LEGEND = (
+    "Old and New are from one release alone. Control compares with a release that other people "
+    "joined. Added is Both less Control. Membership is 0.5 for chance and 1 for certainty, and "
+    "Bound is the most that epsilon allows any test, over that many releases."
+)
 
 
 @grouped
@@ -38,56 +49,47 @@ def audit(
     method.check_publishable()
     method.check_protectable()
     with progress() as show, machine.pool(show) as pool:
-        corpus, _ = load(pool, ratings, None, reading)
+        corpus, _ = load(pool, ratings, None, reading, protected=True)
         public, protected = audit(pool, corpus, method, privacy, rounds, seed)
     lost = (
         100 * (1 - protected.ndcg / public.ndcg)
         if protected.ndcg is not None and public.ndcg
         else None
     )
+    within_bound = not any(leak.passes_bound for leak in protected.leaks)
     if as_json:
         audits = {"public_data": asdict(public), "protected": asdict(protected)}
-        return print(
-            json.dumps(audits | {"epsilon": privacy.epsilon, "ndcg_lost_percent": lost}, indent=1)
+        facts = {"epsilon": privacy.epsilon, "ndcg_lost_percent": lost}
+        facts_and_audits = audits | facts | {"within_bound": within_bound}
+        print(json.dumps({"notice": EXACT_AND_PRIVATE} | facts_and_audits, indent=1))
+    else:
+        print_text(EXACT_AND_PRIVATE)
+        print_text("Knowing half of a newcomer's ratings, a guesser names ten more. Percent right:")
+        _print_audit("With --public-data", public)
+        _print_audit(f"At epsilon {privacy.epsilon:g}", protected)
+        print()
+        print_text(_LEGEND)
+        if lost is not None:
+            print_text(f"Protection costs {lost:.1f}% of NDCG@10.")
+    if not within_bound:
+        raise UserError(
+            f"The guesser found out more than epsilon {privacy.epsilon:g} allows. Run the audit "
+            "again with another --seed. If it says the same, publish nothing and report a bug."
         )
-    print_text("Knowing half of a newcomer's ratings, a guesser names ten more. Percent right:")
-    heads = [
-        ">Newcomers",
-        ">Releases",
-        ">Old",
-        ">New",
-        ">Both",
-        ">Control",
-        ">Added",
-        ">Membership",
-        ">Bound",
-    ]
-    for title, result in (
-        ("With --public-data", public),
-        (f"At epsilon {privacy.epsilon:g}", protected),
-    ):
-        accuracy = {"NDCG@10": result.ndcg, "RMSE": result.rmse}
-        print(
-            f"\n{title}: " + ", ".join(f"{k} {v:.3f}" for k, v in accuracy.items() if v is not None)
-        )
-        rows = [
-            [
-                *map(
-                    str,
-                    (it.newcomers, it.releases, it.old_alone, it.new_alone, it.both, it.control),
-                ),
-                f"{it.added:+.1f}\u00b1{it.margin:.1f}",
-                f"{it.membership:.2f}\u00b1{it.membership_margin:.2f}",
-                f"{it.bound:.2f}" if it.bound else "none",
-            ]
-            for it in result.leaks
+
+
+def _print_audit(title: str, result: "Audit") -> None:
+    accuracy = {"NDCG@10": result.ndcg, "RMSE": result.rmse}
+    figures = (f"{name} {value:.3f}" for name, value in accuracy.items() if value is not None)
+    print(f"\n{title}: {', '.join(figures)}")
+    rows = [
+        [
+            *map(str, (leak.newcomers, leak.releases, leak.old_alone, leak.new_alone)),
+            *map(str, (leak.both, leak.control)),
+            f"{leak.added:+.1f}\u00b1{leak.margin:.1f}",
+            f"{leak.membership:.2f}\u00b1{leak.membership_margin:.2f}",
+            f"{leak.bound:.2f}" if leak.bound else "none",
         ]
-        print_table(heads, rows)
-    print()
-    print_text(
-        "Old and New are from one release alone. Control compares with a release that other people "
-        "joined. Added is Both less Control. Membership is 0.5 for chance and 1 for certainty, and "
-        "Bound is the most that epsilon allows any test, over that many releases."
-    )
-    if lost is not None:
-        print_text(f"Protection costs {lost:.1f}% of NDCG@10.")
+        for leak in result.leaks
+    ]
+    print_table([f">{head}" for head in _HEADS.split()], rows)

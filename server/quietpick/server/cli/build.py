@@ -13,7 +13,7 @@ from quietpick.server.cli.options import BY_DEFAULT, Json, Machine, grouped
 from quietpick.server.cli.protection import explain_protection
 from quietpick.server.cli.reading_options import DatasetName, OptionalRatings, credit_for
 from quietpick.server.corpus import datasets
-from quietpick.server.corpus.files import check_output
+from quietpick.server.corpus.files import check_output, check_replaceable
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
@@ -58,6 +58,7 @@ def build(
         method.check_protectable()
     check_writable(out)
     check_output(out, ratings, items, details)
+    check_replaceable(out)
     with progress() as report:
         from quietpick.server import build as steps
 
@@ -81,7 +82,8 @@ def build(
         print_join(built.extended)
     if listed and listed.keys().isdisjoint(corpus.ids):
         print_text(
-            "Warning: no rated item is in the catalogue. Check that their ids are written alike."
+            "Warning: no rated item is in the catalogue. Check that their ids are written alike, "
+            "or name the catalogue's column of them with --catalogue-id-column."
         )
     if privacy:
         for paragraph in explain_protection(built, privacy, corpus, len(listed)):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from quietpick.server.corpus.files import check_replaceable
 from quietpick.shared.errors import UserError
 from quietpick.shared.files import check_writable
 from quietpick.shared.release.file import read_release, write_release
@@ -44,6 +45,7 @@ def extend(
     check_writable(out)
     if out.exists() and details.exists() and _holds(details, out):
         raise UserError(f"--out would replace the details in {out}. Name a .qpk file.")
+    check_replaceable(out)
     with progress() as report:
         report("Joining the details", 0)
         from quietpick.server.catalogue import extend as steps
@@ -65,8 +67,8 @@ def extend(
 
 def print_join(extended: "Extended", all_doubts: bool = False) -> None:
     """Say what was read, and what became of it."""
-    doubts = sorted(extended.doubts, key=lambda it: not it.joined)
-    joined = sum(it.joined for it in doubts)
+    doubts = sorted(extended.doubts, key=lambda doubt: not doubt.joined)
+    joined = sum(doubt.joined for doubt in doubts)
     nameless = f"{extended.nameless:,} rows with no title, whose ids the release lacks"
     print_fields(
         {
@@ -79,7 +81,9 @@ def print_join(extended: "Extended", all_doubts: bool = False) -> None:
     half = _DOUBTS_SHOWN // 2
     for doubt in doubts if all_doubts else [*doubts[:joined][:half], *doubts[joined:][:half]]:
         entry = dated(doubt.entry.title or doubt.entry.item_id, doubt.entry.year)
-        items = " or ".join(f"{dated(it.title, it.year)} [{it.item_id}]" for it in doubt.items[:3])
+        items = " or ".join(
+            f"{dated(item.title, item.year)} [{item.item_id}]" for item in doubt.items[:3]
+        )
         print_text(f"  {'Joined' if doubt.joined else 'Left out'} {entry}: {doubt.reason} {items}")
     if doubts:
         more = not all_doubts and max(joined, len(doubts) - joined) > half
@@ -90,8 +94,9 @@ def print_join(extended: "Extended", all_doubts: bool = False) -> None:
     if extended.private:
         print_text(
             "The release is protected, and a table may have been made from its private ratings. "
-            f"So its votes and averages were left out, as were {extended.withheld:,} titles that "
-            "the release does not show as rated. If the table is public, add --public-catalogue."
+            f"So its votes and averages were left out, as were {extended.withheld:,} rows that "
+            "lack the id of a title that the release shows as rated. Give the rows ids in a "
+            "column item_id or, if the table is public, add --public-catalogue."
         )
     if extended.release.about.personal:
         print_text("IMDb's terms make this release personal: sync from the file, and keep it.")

@@ -8,6 +8,11 @@ if TYPE_CHECKING:
     from quietpick.server.build import Built
     from quietpick.server.corpus.ratings import Corpus
 
+EXACT_AND_PRIVATE = (
+    "This report is exact: it comes from the ratings without noise, and no guarantee covers it. "
+    "Keep it as private as the corpus."
+)
+
 _KEPT = (
     (350, "under two thirds"),
     (3500, "two fifths to five sixths"),
@@ -46,10 +51,10 @@ def explain_protection(
             "change that. If the ratings are public, add --public-data."
         )
     paragraphs = [meaning, cost, _items(built, privacy, listed, len(corpus.ids))]
-    if str(model.scale) != str(corpus.scale):
+    if not corpus.declared:
         paragraphs.append(
-            f"Noisy counts chose the scale {model.scale}, though the ratings suggest "
-            f"{corpus.scale}. If your site has another scale, build again with --scale."
+            f"Noisy counts chose the scale {model.scale}. From your next release on, give your "
+            "site's scale with --scale, which leaves more of the privacy budget for the model."
         )
     return paragraphs
 

@@ -61,6 +61,25 @@ def reading(
         str | None,
         option("Reading", "The rating that means seen but not rated, such as -1.", metavar="VALUE"),
     ] = None,
+    encoding: Annotated[
+        str | None, option("Reading", "Such as cp1252, if the text is not UTF-8.", metavar="NAME")
+    ] = None,
+    catalogue_id_column: Annotated[
+        str | None, option("Reading", "The catalogue's column of item ids.", metavar="NAME")
+    ] = None,
 ) -> Reading:
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise UserError(
+            f"{encoding!r} is not an encoding. Give --encoding a name such as cp1252 or shift_jis."
+        ) from None
     columns = (person_column, item_column, rating_column, rank_column, time_column)
-    return Reading(*columns, Scale.parse(scale) if scale else None, dates, unrated)
+    return Reading(
+        *columns,
+        Scale.parse(scale) if scale else None,
+        dates,
+        unrated,
+        encoding,
+        catalogue_id_column,
+    )

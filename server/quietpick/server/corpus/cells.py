@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from quietpick.server.corpus import parts
 from quietpick.server.corpus.columns import VERDICTS, Format, Table
 from quietpick.server.corpus.reading import Reading
-from quietpick.server.corpus.shards import STARS, Shard
+from quietpick.server.corpus.regrouping import STARS
 from quietpick.server.corpus.times import TimeForms, read_times
-from quietpick.shared.errors import UserError
+from quietpick.server.shards import Shard
+from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text.dates import DateError
 from quietpick.shared.text.identifiers import WHOLE_NUMBER
@@ -20,6 +21,11 @@ from quietpick.shared.text.tables import parse_number
 
 MAX_ID_BYTES = 1000
 MAX_RATING = 1e9
+_NOBODY = ("", "NULL", "null", "\\N", "NaN", "nan", "NA", "N/A", "#N/A", "<NA>", "None")
+"""How databases and data frames write a missing id."""
+_INVISIBLE = ["\r", "\ufeff", "\x1c", "\x1d", "\x1e", "\x1f"]
+"""Python's reader drops some of these and polars keeps them, so no id may depend on them."""
+_IF_UNRATED = " If it means seen but not rated, give it to {unrated}."
 _LIKED_NUMBERS = {1.0: True, 0.0: False, -1.0: False}
 
 
@@ -27,23 +33,33 @@ _LIKED_NUMBERS = {1.0: True, 0.0: False, -1.0: False}
 class Parsed:
     """One part's rows. A person is a 64-bit hash of their id, and an item indexes `ids`.
 
+    `empty` and `anonymous` count the rows that were dropped for having no rating, or no person.
     `kinds` has "words" if any rating is a word such as "up", and "numbers" if any is a number.
     """
 
     rows: Shard
     ids: pl.Series
     empty: int
+    anonymous: int
     kinds: frozenset[str]
     time_forms: TimeForms
 
 
 class _BadRow(Exception):
-    """The first of `rows` is at fault. `problem` says why, or makes the error from its place."""
+    """The first of `rows` is at fault. `error_at` makes the error, given that row's place."""
 
     def __init__(
-        self, rows: "pl.Series | NDArray[np.bool_]", problem: str | Callable[[str], UserError]
+        self, rows: "pl.Series | NDArray[np.bool_]", error_at: Callable[[str], UserError]
     ) -> None:
-        self.row, self.problem = int(np.argmax(np.asarray(rows))), problem
+        self.row, self.error_at = int(np.argmax(np.asarray(rows))), error_at
+
+
+class _BadCell(Exception):
+    """Takes what is wrong with a cell, and advice as for a SettingError."""
+
+
+def _saying(problem: str, advice: str) -> Callable[[str], UserError]:
+    return lambda place: SettingError(f"{place}: {problem}.", advice)
 
 
 def parse(part: parts.Part, reading: Reading) -> Parsed:
@@ -58,27 +74,35 @@ def parse(part: parts.Part, reading: Reading) -> Parsed:
         return _parse(frame, part.table, reading)
     except _BadRow as bad:
         unit = "row" if part.table.format is Format.PARQUET else "line"
-        place, problem = f"{part.table.file.name}, {unit} {frame['line'][bad.row]}", bad.problem
-        raise problem(place) if callable(problem) else UserError(f"{place}: {problem}") from None
+        raise bad.error_at(f"{part.table.file.name}, {unit} {frame['line'][bad.row]}") from None
 
 
 def _parse(frame: pl.DataFrame, table: Table, reading: Reading) -> Parsed:
+    if "disputed" in frame.columns and len(roles := frame["disputed"].drop_nulls()):
+        problem = f"this row keeps its {roles[0]} under another key than the first rows do"
+        option = "rating" if roles[0] == "liked" else roles[0]
+        advice = f"Name the key to read with {{{option}_column}}."
+        raise _BadRow(frame["disputed"].is_not_null(), _saying(problem, advice))
     # A person's rows usually come together, so each run of them is trimmed and hashed once.
     runs = frame["person"].rle().struct.unnest()
     names, lengths = _as_ids(runs["value"].fill_null("")), runs["len"].to_numpy().astype(np.intp)
     people = names.hash(0).to_numpy()
     ids, items = _distinct(frame["item"])
     ids = _as_ids(ids)
-    if (long := (ids.str.len_bytes() > MAX_ID_BYTES) | ids.str.contains("\0", literal=True)).any():
-        problem = f"the item's id is not text of up to {MAX_ID_BYTES:,} bytes. Correct it."
-        raise _BadRow(long.to_numpy()[items], problem)
+    if (long := (ids.str.len_bytes() > MAX_ID_BYTES) | ids.str.contains("[\0\n]")).any():
+        problem = f"the item's id is not one line of text, of up to {MAX_ID_BYTES:,} bytes"
+        raise _BadRow(long.to_numpy()[items], _saying(problem, "Correct it."))
     ratings, empty, kinds = _ratings(frame, table, reading)
-    if (names == "").any() or (ids == "").any():
-        no_person = np.repeat((names == "").to_numpy(), lengths)
+    dropped = empty
+    if (nobody := names.is_in(_NOBODY)).any() or (ids == "").any():
+        no_person = np.repeat(nobody.to_numpy(), lengths)
         no_item = (ids == "").to_numpy().take(items)
         empty = no_person & no_item if table.feedback == "events" else empty
-        if (bad := (no_person | no_item) & ~empty).any():
-            raise _BadRow(bad, "the person or the item is missing. Fill it in, or remove the row.")
+        # A row that has another separator than the first line also looks like a lone person.
+        excused = no_person if table.protected and table.layout.separator else no_person | empty
+        if (bad := no_item & ~excused).any():
+            raise _BadRow(bad, _saying("the item is missing", "Fill it in, or remove the row."))
+        dropped = empty | no_person
     times, forms = None, TimeForms()
     if "time" in table.columns:
         try:
@@ -86,12 +110,14 @@ def _parse(frame: pl.DataFrame, table: Table, reading: Reading) -> Parsed:
         except DateError as error:
             rows = (frame["time"].cast(pl.String).str.strip_chars() == error.text).fill_null(False)
             raise _BadRow(rows, error.at) from None
-    if dropped := int(np.count_nonzero(empty)):
-        lengths = np.add.reduceat(~empty, np.cumsum(lengths) - lengths, dtype=np.intp)
+    if dropped.any():
+        kept = ~dropped
+        lengths = np.add.reduceat(kept, np.cumsum(lengths) - lengths, dtype=np.intp)
         people, lengths = people[lengths > 0], lengths[lengths > 0]
-        items, ratings = items[~empty], ratings[~empty]
-        times = None if times is None else times[~empty]
-    return Parsed(Shard(people, lengths, items, ratings, times), ids, dropped, kinds, forms)
+        items, ratings = items[kept], ratings[kept]
+        times = None if times is None else times[kept]
+    counts = int(np.count_nonzero(empty)), int(np.count_nonzero(dropped) - np.count_nonzero(empty))
+    return Parsed(Shard(people, lengths, items, ratings, times), ids, *counts, kinds, forms)
 
 
 def _distinct(column: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
@@ -104,6 +130,11 @@ def _distinct(column: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
 
 
 def _as_ids(texts: pl.Series) -> pl.Series:
+    """Give each id one spelling. The tests that come first only save time."""
+    if texts.str.contains_any(_INVISIBLE).any():
+        texts = texts.str.replace_many(_INVISIBLE, [""] * len(_INVISIBLE))
+    if texts.str.len_bytes().sum() > texts.str.len_chars().sum():
+        texts = texts.str.normalize("NFC")
     texts = texts.str.strip_chars()
     decimal = texts.str.contains_any([".0", ",0"]).any()
     return texts.str.replace(WHOLE_NUMBER, "${1}") if decimal else texts
@@ -129,9 +160,15 @@ def _ratings(
             if text and not reading.marks_unrated(text):
                 values[at], kind = _value(text, table.valued, reading)
                 kinds.add(kind)
-        except ValueError as problem:
-            column = table.layout.spelled(table.columns[table.valued])
-            problems[at] = f"{text[:40]!r} in {column} {problem}"
+        except _BadCell as bad_cell:
+            # A message may be passed on, so under protection it quotes no rating.
+            private = table.protected and parse_number(text) is not None
+            cell = "the value" if private else repr(text[:40])
+            column, (problem, advice) = (
+                table.layout.spelled(table.columns[table.valued]),
+                bad_cell.args,
+            )
+            problems[at] = _saying(f"{cell} in {column} {problem}", advice)
     if problems:
         bad = np.isin(places, list(problems))
         raise _BadRow(bad, problems[int(places[bad][0])])
@@ -148,16 +185,13 @@ def _value(text: str, role: str, reading: Reading) -> tuple[float, str]:
         liked = _LIKED_NUMBERS.get(number)
     if liked is not None:
         return (scale or STARS).at(liked), "words"
-    unrated = "" if role == "rank" else " If it means seen but not rated, give it to --unrated."
+    unrated = "" if role == "rank" else _IF_UNRATED
     if role == "liked":
-        raise ValueError(
-            "is neither a like nor a dislike. Correct it, or name the ratings with "
-            f"--rating-column.{unrated}"
-        )
+        advice = "Correct it, or name the ratings with {rating_column}."
+        raise _BadCell("is neither a like nor a dislike", advice + unrated)
     if number is None or abs(number) > MAX_RATING:
-        raise ValueError(f"is not a usable number. Correct it, or remove the row.{unrated}")
+        raise _BadCell("is not a usable number", "Correct it, or remove the row." + unrated)
     if role == "rating" and scale and not scale.low <= number <= scale.high:
-        raise ValueError(
-            f"is off the scale of {scale}. Correct it, or give the true ends to --scale.{unrated}"
-        )
+        problem = "is off the scale" + ("" if reading.protected else f" of {scale}")
+        raise _BadCell(problem, "Correct it, or give the true ends to {scale}." + unrated)
     return number, "numbers"

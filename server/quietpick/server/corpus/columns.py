@@ -1,15 +1,22 @@
-"""Working out which column of a ratings file is the person, the item, the rating and the time."""
+"""Working out which column of a ratings file is the person, the item, the rating and the time.
 
-import json
+Under protection only the header and the options choose a column. The first rows may cause a
+refusal, but never a choice.
+"""
+
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Any
 
+import polars as pl
+
+from quietpick.server.corpus import json_lines, layouts
 from quietpick.server.corpus.files import File
+from quietpick.server.corpus.layouts import cells_of, has_number
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.corpus.source import Source, listing
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.text import tables
 from quietpick.shared.text.tables import Layout, label, parse_number
 
@@ -51,8 +58,12 @@ VERDICTS = {
 _UNDECODED = re.compile("[\udc80-\udcff]")  # how Python holds a path's bytes that are not UTF-8
 _LIKE_JSON = re.compile(r"""((```|#|//).*\n)*\s*(\[\s*)?\{\s*["']""")
 _IF_WIDE = "If it is a wide table, with a column for each item, reshape it to one rating a row."
+_NUMBER_THEM = "{person_column} and {item_column}, which take numbers from 1"
+_MOVIELENS_100K = re.compile(r"\bu\w?\.(data|base|test)$")
 
-Rows = list[list[str]]
+TopRows = list[list[str]]
+Labels = dict[str, tuple[str, ...]]
+"""The names that each role's column may have, best first."""
 
 
 class Format(Enum):
@@ -63,12 +74,19 @@ class Format(Enum):
 
 @dataclass(frozen=True)
 class Table:
-    """A ratings file, and the position of each column that it has among the keys of `_NAMES`."""
+    """A ratings file, and the position of each column that it has among the keys of `_NAMES`.
+
+    `guessed` has some ids of people and items, if their columns were taken to be the first two.
+    `row_labels` are those against which each row of a protected JSON Lines file is checked.
+    """
 
     file: File
     format: Format
     layout: Layout
     columns: dict[str, int]
+    protected: bool = False
+    guessed: dict[str, list[str]] = field(default_factory=dict)
+    row_labels: Labels = field(default_factory=dict)
 
     @property
     def valued(self) -> str | None:
@@ -83,6 +101,10 @@ class Table:
     def source(self) -> Source:
         above = self.layout.skip - any(self.layout.header) * (self.format is Format.DELIMITED)
         notes = [f"passed over {above} line{'s' * (above > 1)} above the table"] * (above > 0)
+        if not self.protected:
+            notes += [
+                f"{role} ids such as {', '.join(ids[:3])}" for role, ids in self.guessed.items()
+            ]
         return Source.of(self.file.name, self.layout, self.columns, *notes)
 
 
@@ -90,7 +112,7 @@ def describe(files: list[File], reading: Reading) -> list[Table]:
     """Describe the parts of one table. A part without a header has the columns of the others."""
     given = {role: name for role in _NAMES if (name := getattr(reading, role, None)) is not None}
     wanted = _NAMES | {role: (label(name),) for role, name in given.items() if not name.isdecimal()}
-    tops = [_top(file, wanted) for file in files]
+    tops = [_top(file, wanted, given, reading, len(files) > 1) for file in files]
     headers = list(dict.fromkeys(top.layout.header for top, _ in tops if any(top.layout.header)))
     found = []
     for top, rows in tops:
@@ -103,8 +125,11 @@ def describe(files: list[File], reading: Reading) -> list[Table]:
                 )
             named = replace(top, layout=replace(top.layout, header=headers[0]))
         elif not headers:
-            _check_unnamed(top, rows, given, reading.protected)
-        found.append(replace(top, columns=_assign(named, rows, given, wanted)))
+            named = top = _without_header(top, rows, given)
+        table = replace(top, columns=_assign(named, rows, given, wanted))
+        if table.protected and table.format is Format.JSON_LINES:
+            table = replace(table, row_labels=_row_labels(table, given, wanted))
+        found.append(table)
     if odd := next((table for table in found if table.feedback != found[0].feedback), None):
         raise UserError(
             f"{files[0].name} holds {found[0].feedback}, but {odd.file.name} holds {odd.feedback}. "
@@ -113,114 +138,160 @@ def describe(files: list[File], reading: Reading) -> list[Table]:
     return found
 
 
-def json_row(line: str, place: str) -> dict[str, Any]:
-    try:
-        if isinstance(row := json.loads(line), dict):
-            return row
-    except (ValueError, RecursionError):
-        pass
-    raise UserError(f"{place} is not a whole JSON object. Write one object on each line.")
+def check_not_swapped(table: Table, listed: Collection[str]) -> None:
+    """Refuse guessed columns if the catalogue's ids, `listed`, are in the people's."""
+    if not table.guessed:
+        return
+    people, items = (
+        sum(key in listed for key in ids) / max(len(ids), 1) for ids in table.guessed.values()
+    )
+    if people > 4 * items:
+        raise SettingError(
+            f"{table.file.name} has no header, and the catalogue's ids are in its first column, "
+            "where people usually are.",
+            "If its items come first, add {item_column} 1 {person_column} 2. "
+            "If not, add {person_column} 1 {item_column} 2.",
+        )
 
 
-def _top(file: File, wanted: dict[str, tuple[str, ...]]) -> tuple[Table, Rows]:
+def is_value(cell: str) -> bool:
+    """Whether a cell is a number, a like or a dislike."""
+    return parse_number(cell) is not None or cell.casefold() in VERDICTS
+
+
+def _top(
+    file: File, wanted: Labels, given: dict[str, str], reading: Reading, is_part: bool
+) -> tuple[Table, TopRows]:
     """Return a table whose columns have no roles yet, and its first rows."""
+    text = "" if file.is_parquet else file.sample().decode(errors="replace").lstrip("\ufeff")
     if file.is_parquet:
-        import polars as pl
+        form, (layout, rows) = Format.PARQUET, _parquet_top(file)
+    elif _LIKE_JSON.match(text):
+        form, (layout, rows) = Format.JSON_LINES, _json_top(text, file.name)
+    else:
+        form, layout = Format.DELIMITED, _layout(file, text, wanted, given, reading, is_part)
+        lines = tables.top_lines(text)[layout.skip :]
+        rows = [row for line in lines if any(row := cells_of(line, layout.separator))]
+    return Table(file, form, layout, {}, reading.protected), rows
 
-        if _UNDECODED.search(str(file.path.absolute())):
-            raise UserError(
-                f"The path of {file.name} is not in UTF-8, which a Parquet file needs. "
-                "Rename the file or its folder."
-            )
-        try:
-            top = pl.scan_parquet(file.path, glob=False).head(tables.HEADER_LINES).collect()
-        except pl.exceptions.PolarsError:
-            raise UserError(f"{file.name} is a damaged Parquet file. Write it again.") from None
-        rows = [[str(cell) for cell in row] for row in top.rows()]
-        return Table(file, Format.PARQUET, Layout("", tuple(top.columns), 0), {}), rows
-    text = file.sample().decode(errors="replace").lstrip("\ufeff")
-    if _LIKE_JSON.match(text):
-        numbered = (it for it in enumerate(text.split("\n"), 1) if it[1].strip())
-        objects = [json_row(line, f"{file.name}, line {number}") for number, line in numbered]
-        keys = tuple(dict.fromkeys(key for row in objects for key in row))
-        rows = [[str(row.get(key, "")) for key in keys] for row in objects[: tables.HEADER_LINES]]
-        return Table(file, Format.JSON_LINES, Layout("", keys, 0), {}), rows
 
-    def recognised(names: tuple[str, ...]) -> int:
-        count = sum(any(name in names for name in known) for known in wanted.values())
+def _parquet_top(file: File) -> tuple[Layout, TopRows]:
+    if _UNDECODED.search(str(file.path.absolute())):
+        raise UserError(
+            f"The path of {file.name} is not in UTF-8, which a Parquet file needs. "
+            "Rename the file or its folder."
+        )
+    try:
+        top = pl.scan_parquet(file.path, glob=False).head(tables.HEADER_LINES).collect()
+    except pl.exceptions.PolarsError:
+        raise UserError(f"{file.name} is a damaged Parquet file. Write it again.") from None
+    return Layout("", tuple(top.columns), 0), [[str(cell) for cell in row] for row in top.rows()]
+
+
+def _json_top(text: str, name: str) -> tuple[Layout, TopRows]:
+    objects = [
+        json_lines.parse_object(line, f"{name}, line {number}")
+        for number, line in enumerate(text.split("\n"), 1)
+        if line.strip()
+    ]
+    keys = tuple(dict.fromkeys(key for row in objects for key in row))
+    rows = [[str(row.get(key, "")) for key in keys] for row in objects[: tables.HEADER_LINES]]
+    return Layout("", keys, 0), rows
+
+
+def _layout(
+    file: File, text: str, wanted: Labels, given: dict[str, str], reading: Reading, is_part: bool
+) -> Layout:
+    numbers = {role: int(name) - 1 for role, name in given.items() if name.isdecimal()}
+
+    def count_known(labels: tuple[str, ...]) -> int:
+        count = sum(any(name in labels for name in names) for names in wanted.values())
         return count if count > 1 else 0
 
-    lines, layout = tables.top_lines(text), tables.find_header(text, recognised)
-    if layout is None or _follows_rows(layout, lines):
-        layout = _headless(lines, file.name)
-    rows = [row for line in lines[layout.skip :] if any(row := _cells(line, layout.separator))]
-    return Table(file, Format.DELIMITED, layout, {}), rows
+    def names_both(labels: tuple[str, ...]) -> int:
+        return all(
+            role in numbers or set(wanted[role]) & set(labels) for role in ("person", "item")
+        )
+
+    if not reading.protected:
+        return layouts.guessed_layout(text, count_known, file.name)
+    lines = tables.top_lines(text)
+    movielens = "::" in text.lstrip().partition("\n")[0] or _MOVIELENS_100K.search(file.name)
+    if is_part or movielens or {"person", "item"} <= numbers.keys():
+        places = {role: at for at, role in enumerate(_USUAL_ORDER) if role not in given}
+        places = {role: at for role, at in places.items() if at not in numbers.values()} | numbers
+        valued = [at for role, at in places.items() if role not in ("person", "item")]
+        return layouts.first_line_layout(
+            lines, count_known, valued, lambda cell: is_value(cell) or reading.marks_unrated(cell)
+        )
+    if layout := layouts.first_header(lines, names_both):
+        return layout
+    # No line names both columns. A guess at the layout only serves to word the refusal.
+    layout = layouts.guessed_layout(text, count_known, file.name)
+    if not any(layout.header):
+        raise _no_header(file.name)
+    return layout
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    return [cell.strip() for cell in tables.split(line, separator) or line.split(separator)]
+def _without_header(table: Table, rows: TopRows, given: dict[str, str]) -> Table:
+    """Prepare a file that has no header, or refuse it if the usual order is a dangerous guess."""
+    name, layout = table.file.name, table.layout
+    if table.protected:  # the width must leave room for the usual columns, whatever the rows fill
+        width = max([len(_USUAL_ORDER), *map(len, rows)])
+        table = replace(table, layout=replace(layout, header=("",) * width))
+    if {"person", "item"} <= given.keys():
+        return table
+    if any(has_number(row[len(_USUAL_ORDER) :]) for row in rows):
+        raise SettingError(
+            f"{name} has no header, and more columns than a person, an item, a rating and a time.",
+            f"Add a header, or give {_NUMBER_THEM}. {_IF_WIDE}",
+        )
+    movielens = layout.separator == "::" or _MOVIELENS_100K.search(name)
+    if table.protected and not (movielens and all("".join(row[:2]).isdecimal() for row in rows)):
+        raise _no_header(name)
+    guessed = {
+        role: list(dict.fromkeys(row[at] for row in rows if len(row) > at and row[at]))
+        for at, role in enumerate(_USUAL_ORDER[:2])
+    }
+    return replace(table, guessed=guessed)
 
 
-def _has_number(row: list[str] | tuple[str, ...]) -> bool:
-    return any(parse_number(cell) is not None for cell in row)
-
-
-def _follows_rows(layout: Layout, lines: list[str]) -> bool:
-    """Whether what looks like a header has rows of ratings above it, and not only a title."""
-    above = (_cells(line, layout.separator) for line in lines[: layout.skip - 1])
-    rows = sum(sum(map(bool, row)) == len(layout.header) and _has_number(row) for row in above)
-    return rows > (0 if _has_number(layout.header) else 2)
-
-
-def _headless(lines: list[str], name: str) -> Layout:
-    """Find the separator and the first row of a table in which no header was recognised."""
-    for separator in (*tables.SEPARATORS, " "):
-        rows = [_cells(line, separator) for line in lines]
-        full = [number for number, row in enumerate(rows) if sum(map(bool, row)) > 1]
-        widths = [len(rows[number]) for number in full]
-        width = max(widths, key=widths.count, default=0)
-        if not full or 2 * widths.count(width) <= sum(map(any, rows)):
-            continue
-        first, *others = (rows[number] for number in full[widths.index(width) :])
-        skip = full[widths.index(width)]
-        words = not _has_number(first) and any(map(_has_number, others))
-        if words or (label(first[0]) in ("userid", "personid", "customerid") and others):
-            return Layout(separator, tuple(first), skip + 1)
-        if separator != " " or _has_number(first):
-            return Layout(separator, ("",) * width, skip)
-    raise UserError(
-        f"{name} is not a table of ratings. Give a CSV, TSV, ::, JSON Lines or Parquet file "
-        "with a person, an item and a rating on each row."
+def _no_header(name: str) -> SettingError:
+    return SettingError(
+        f"{name} has no header, and a wrong guess at its columns would publish people as items.",
+        f"Add a header such as user,item,rating, or give {_NUMBER_THEM}.",
     )
 
 
-def _check_unnamed(table: Table, rows: Rows, given: dict[str, str], protected: bool) -> None:
-    """Refuse a file without a header where taking the usual order would be a dangerous guess."""
-    if {"person", "item"} <= given.keys():
-        return
-    name = table.file.name
-    options = "--person-column and --item-column, which take numbers from 1"
-    if any(_has_number(row[len(_USUAL_ORDER) :]) for row in rows):
-        raise UserError(
-            f"{name} has no header, and more columns than a person, an item, a rating and a time. "
-            f"Add a header, or give {options}. {_IF_WIDE}"
-        )
-    movielens = table.layout.separator == "::" or re.search(r"\bu\w?\.(data|base|test)$", name)
-    if protected and not (movielens and all("".join(row[:2]).isdecimal() for row in rows)):
-        raise UserError(
-            f"{name} has no header, and a wrong guess at its columns would publish people as "
-            f"items. Add a header such as user,item,rating, or give {options}."
-        )
+def _row_labels(table: Table, given: dict[str, str], wanted: Labels) -> Labels:
+    """Return, for each role that the options do not leave out, the names that a row may give it."""
+    if any(name.isdecimal() and name not in table.layout.header for name in given.values()):
+        raise UserError(f"The keys of {table.file.name} have no fixed order. Give columns by name.")
+    # One row must not decide whether the corpus holds ratings, rankings or events.
+    if not table.valued and "rating" not in given:
+        raise _missing(table, "rating")
+    if table.valued == "rank" and "rating" in given and "rank" not in given:
+        raise _missing(table, "rank", " If it has none, add {rank_column} none.")
+    labels = {
+        role: wanted[role] for role in ("person", "item", "time") if given.get(role) != "none"
+    }
+    if table.valued:
+        rivals = [table.valued] if table.valued in given else _VALUED
+        labels[table.valued] = tuple(name for role in rivals for name in wanted[role])
+    taken = {role: table.layout.names[at] for role, at in table.columns.items()}
+    return {
+        role: tuple(name for name in names if name == taken.get(role) or name not in taken.values())
+        for role, names in labels.items()
+    }
 
 
-def _assign(
-    table: Table, rows: Rows, given: dict[str, str], wanted: dict[str, tuple[str, ...]]
-) -> dict[str, int]:
+def _assign(table: Table, rows: TopRows, given: dict[str, str], wanted: Labels) -> dict[str, int]:
     """Return the position of each role's column."""
     layout = table.layout
     found = {role: layout.find(*names) for role, names in wanted.items()}
     if not any(layout.header):
-        found = dict(zip(_usual_order(rows), range(len(layout.header)), strict=False))
+        order = _USUAL_ORDER if table.protected else _guessed_order(rows)
+        found = dict(zip(order, range(len(layout.header)), strict=False))
     for role, name in given.items():
         if name == "none" and role not in ("person", "item"):
             found |= {role: None} | ({"liked": None} if role == "rating" else {})
@@ -232,30 +303,26 @@ def _assign(
             raise _missing(table, role)
         found = {other: place for other, place in found.items() if place != at} | {role: at}
     columns = {role: at for role in _NAMES if (at := found.get(role)) is not None}
-    valued = sorted((role for role in _VALUED if role in columns), key=lambda it: it not in given)
+    valued = sorted(
+        (role for role in _VALUED if role in columns), key=lambda role: role not in given
+    )
     columns = {role: at for role, at in columns.items() if role not in valued[1:]}
     # Ignoring an unknown column of numbers or verdicts would misread ratings as events.
     unknown = [
         at
         for at in range(len(layout.header))
-        if at not in columns.values() and any(_is_value(row[at]) for row in rows if at < len(row))
+        if at not in columns.values() and any(is_value(row[at]) for row in rows if at < len(row))
     ]
     for role in ("person", "item"):
         if role not in columns:
             wide = "item" not in columns and not valued and len(unknown) > 1
-            raise (
-                UserError(f"{_missing(table, role)} {_IF_WIDE}") if wide else _missing(table, role)
-            )
+            raise _missing(table, role, f" {_IF_WIDE}" if wide else "")
     if unknown and not valued and "rating" not in given:
         raise _missing(table, "rating")
     return columns
 
 
-def _is_value(cell: str) -> bool:
-    return parse_number(cell) is not None or cell.casefold() in VERDICTS
-
-
-def _usual_order(rows: Rows) -> tuple[str, ...]:
+def _guessed_order(rows: TopRows) -> tuple[str, ...]:
     """Name the columns of a file without a header."""
     filled = max((at + 1 for row in rows for at, cell in enumerate(row) if cell), default=0)
     thirds = [parse_number(row[2]) for row in rows if len(row) > 2]
@@ -264,10 +331,10 @@ def _usual_order(rows: Rows) -> tuple[str, ...]:
     return _USUAL_ORDER[:filled]
 
 
-def _missing(table: Table, role: str) -> UserError:
+def _missing(table: Table, role: str, more_advice: str = "") -> SettingError:
     names = listing([table.layout.spelled(at) for at in range(len(table.layout.header))])
-    otherwise = ", or say --rating-column none if there is none" if role == "rating" else ""
-    return UserError(
-        f"Cannot tell which column of {table.file.name} is the {role}; its columns are {names}. "
-        f"Give its name or number with --{role}-column{otherwise}."
+    otherwise = ", or say {rating_column} none if there is none" if role == "rating" else ""
+    return SettingError(
+        f"Cannot tell which column of {table.file.name} is the {role}; its columns are {names}.",
+        f"Give its name or number with {{{role}_column}}{otherwise}.{more_advice}",
     )

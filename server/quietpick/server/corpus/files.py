@@ -1,5 +1,6 @@
 """Finding a corpus's files in a file, folder or archive, and unpacking what must be unpacked."""
 
+import codecs
 import gzip
 import io
 import re
@@ -13,7 +14,8 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError, UserError
+from quietpick.shared.release.file import MAGIC
 from quietpick.shared.text.tables import MAX_CELL, encoding_of
 
 MAX_MEMBERS = 100_000
@@ -91,7 +93,13 @@ class _Roles(NamedTuple):
     tags: list[str]
 
 
-def locate(source: Path, items: Path | None, scratch: Path, protected: bool = False) -> Files:
+def locate(
+    source: Path,
+    items: Path | None,
+    scratch: Path,
+    protected: bool = False,
+    encoding: str | None = None,
+) -> Files:
     """Find a corpus's files. Unpacked copies go into `scratch`.
 
     Tags are people's data, so they are passed over if the corpus is `protected`.
@@ -116,7 +124,7 @@ def locate(source: Path, items: Path | None, scratch: Path, protected: bool = Fa
         raise _damaged(str(source)) from None
     unread = (name for name in names if name not in files and _is_data(name))
     return Files(
-        [_as_utf8(files[name], scratch) for name in roles.ratings],
+        [_as_utf8(files[name], scratch, protected, encoding) for name in roles.ratings],
         files[roles.items[0]] if roles.items else File(items, str(items)) if items else None,
         files[roles.links[0]] if roles.links else None,
         files[roles.tags[0]] if roles.tags else None,
@@ -130,11 +138,22 @@ def check_output(out: Path, *inputs: Path | None) -> None:
         folder = path.is_dir()
         files = [path / name for name in _names_in(path) if _is_table(name)] if folder else [path]
         inside = folder and _is_table(out.name) and out.resolve().is_relative_to(path.resolve())
-        if inside or (out.exists() and any(it.exists() and out.samefile(it) for it in files)):
+        if inside or (out.exists() and any(file.exists() and out.samefile(file) for file in files)):
             raise UserError(
                 f"Writing {out} would change the corpus's own files. Nothing was written. "
-                "Name another file, such as ours.qpk for --out."
+                "Name another file, such as ours.qpk."
             )
+
+
+def check_replaceable(out: Path) -> None:
+    """Refuse to write a release over a file that holds anything else."""
+    if out.is_file() and out.suffix.lower() != ".qpk":
+        with out.open("rb") as file:
+            if file.read(len(MAGIC)) not in (b"", MAGIC):
+                raise UserError(
+                    f"The release would replace {out}, which is not one. Nothing was written. "
+                    "Name another file, such as ours.qpk."
+                )
 
 
 def _names_in(folder: Path) -> list[str]:
@@ -160,15 +179,15 @@ def _roles(names: list[str], source: Path, catalogue: Path | None, protected: bo
 
     def named(pattern: re.Pattern[str]) -> list[PurePosixPath]:
         """Return the topmost files of such a name, one for each part's number."""
-        found = {path: it for path in paths if (it := pattern.fullmatch(path.name.lower()))}
+        found = {path: match for path in paths if (match := pattern.fullmatch(path.name.lower()))}
         depth = min((len(path.parts) for path in found), default=0)
         parts: dict[int, PurePosixPath] = {}
         for path in (path for path in found if len(path.parts) == depth):
             first = parts.setdefault(int(found[path].groupdict().get("part") or -1), path)
             if first != path:
-                raise UserError(
-                    f"{source} holds both {first} and {path}. "
-                    "Name the ratings file itself, and the catalogue with --items."
+                raise SettingError(
+                    f"{source} holds both {first} and {path}.",
+                    "Name the ratings file itself, and the catalogue with {items}.",
                 )
         return [parts[number] for number in sorted(parts)]
 
@@ -176,7 +195,7 @@ def _roles(names: list[str], source: Path, catalogue: Path | None, protected: bo
     tags = [path for path in paths if _TAGS.fullmatch(path.name.lower())]
     others = [path for path in paths if path not in items + links + tags]
     # Parts of one table differ only in their numbers and ids, so they begin alike.
-    alike = len({it.name[:1] + it.suffix for it in others if not it.name[0].isdigit()}) <= 1
+    alike = len({path.name[:1] + path.suffix for path in others if not path.name[0].isdigit()}) <= 1
     ratings = ratings or (others if alike else [])
     if not ratings:
         raise UserError(
@@ -198,7 +217,9 @@ def _unzip(
         if len(archive.namelist()) > MAX_MEMBERS:
             raise UserError(f"{source} holds over {MAX_MEMBERS:,} files. Unpack its ratings.")
         members = {
-            str(PurePosixPath(it.filename)): it for it in archive.infolist() if not it.is_dir()
+            str(PurePosixPath(member.filename)): member
+            for member in archive.infolist()
+            if not member.is_dir()
         }
         roles = _roles(list(members), source, catalogue, protected)
         _check_ratio(sum(members[name].file_size for name in chain(*roles)), source)
@@ -241,20 +262,27 @@ def _gunzip(file: File, scratch: Path) -> File:
     return File(Path(copy.name), file.name)
 
 
-def _as_utf8(file: File, scratch: Path) -> File:
+def _as_utf8(file: File, scratch: Path, protected: bool, encoding: str | None) -> File:
     """Return the file, or a copy of it in UTF-8 with line feeds, which can be read in parts."""
     if file.is_parquet:
         return file
     sample = file.sample()
-    encoding = encoding_of(sample, file.name)
-    if encoding == "utf_8" and (b"\n" in sample or b"\r" not in sample):
+    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF8)):
+        encoding = "utf-8" if sample.startswith(codecs.BOM_UTF8) else "utf-16"
+    # Under protection nothing is guessed, since one person's name could change the guess.
+    encoding = encoding or ("utf-8" if protected else encoding_of(sample, file.name))
+    ends_lines_with_returns = re.match(rb"[^\r\n]*\r(?!\r*\n)", sample)
+    if codecs.lookup(encoding).name in ("utf-8", "ascii") and not ends_lines_with_returns:
         return file
     with file.path.open(encoding=encoding) as text, _draft(scratch) as copy:
         try:
             with io.TextIOWrapper(copy, "utf-8", newline="\n") as utf8:
                 shutil.copyfileobj(text, utf8)
         except UnicodeError:
-            raise UserError(f"{file.name} mixes encodings. Save it as UTF-8.") from None
+            raise SettingError(
+                f"{file.name} is not all in the encoding {encoding}.",
+                "Save it as UTF-8, or name the right one with {encoding}.",
+            ) from None
     return File(Path(copy.name), file.name)
 
 

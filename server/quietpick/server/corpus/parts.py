@@ -5,8 +5,8 @@ given its line, is read by the rules that the client reads tables by, which is s
 """
 
 import io
-import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -14,8 +14,9 @@ from typing import BinaryIO
 
 import polars as pl
 
-from quietpick.server.corpus.columns import Format, Table, json_row
-from quietpick.shared.errors import UserError
+from quietpick.server.corpus import json_lines, layouts
+from quietpick.server.corpus.columns import Format, Table, is_value
+from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.text import tables
 
 MAX_ROW_BYTES = 2**20
@@ -70,21 +71,48 @@ def cut_between_rows(table: Table, size: int) -> list[Part]:
         if not any(b'"' in data for data in iter(lambda: file.read(2**18), b"")):
             return cut(table, size)
         end, line = top, skip
+        recent: deque[str] = deque(maxlen=MAX_ROW_BYTES)  # the lines of the row being read
 
         def lines() -> Iterator[str]:
             nonlocal end, line
             end, line = file.seek(top), skip
             for data in iter(lambda: _line(file, name), b""):
                 end, line = end + len(data), line + 1
-                yield _decode(data, table, line)
+                recent.append(_decode(data, table, line))
+                yield recent[-1]
 
         table = replace(table, layout=tables.settle_quoting(lines, table.layout, name))
         parts, start, before = [], top, skip
-        for _ in tables.rows_of(lines(), table.layout, name):
+        for first, cells in tables.rows_of(lines(), table.layout, name):
+            if table.protected and line > first:
+                _check_swallows_no_row(table, first, cells, list(recent)[first - line :])
+            recent.clear()
             if end - start >= size:
                 parts.append(Part(table, start, end, before))
                 start, before = end, line
     return [*parts, Part(table, start, end, before)] if end > start else parts
+
+
+def _check_swallows_no_row(table: Table, first: int, cells: list[str], more: list[str]) -> None:
+    """Refuse a row if any of its further lines could be somebody else's row.
+
+    One person's stray quotation marks would otherwise remove all the rows between them.
+    """
+    person, item = table.columns["person"], table.columns["item"]
+    for line in more:
+        other = [cell.strip() for cell in line.split(table.layout.separator)]
+        if not max(person, item) < len(other) <= len(cells):
+            continue
+        rating = "".join(other[table.columns[table.valued] :][:1]) if table.valued else "1"
+        is_own_end = line is more[-1] and (other[person], other[item]) == (
+            cells[person],
+            cells[item],
+        )
+        if other[person] and other[item] and is_value(rating) and not is_own_end:
+            raise UserError(
+                f"{table.file.name}, line {first}: a quotation mark opens a cell that holds what "
+                "may be other rows. Correct that line or, if the cell is right, remove its column."
+            )
 
 
 def read_quickly(part: Part) -> pl.DataFrame | None:
@@ -95,9 +123,7 @@ def read_quickly(part: Part) -> pl.DataFrame | None:
     data = _bytes(part)[1]
     try:
         if table.format is Format.JSON_LINES:
-            keys = {role: table.layout.header[at] for role, at in table.columns.items()}
-            schema = dict.fromkeys(keys.values(), pl.String)
-            return pl.read_ndjson(data, schema=schema).select(**keys)
+            return _read_json(table, data)
         return _read_delimited(part, data)
     except pl.exceptions.PolarsError:
         return None
@@ -112,9 +138,8 @@ def read_with_lines(part: Part) -> pl.DataFrame:
     before = _count_lines(table, start) if part.lines_before is None else part.lines_before
     lines = [_decode(line, table, at) for at, line in enumerate(io.BytesIO(data), before + 1)]
     if table.format is Format.JSON_LINES:
-        found = _json_rows(table, lines, before)
-    else:
-        found = tables.rows_of(iter(lines), replace(table.layout, skip=before), table.file.name)
+        return _read_json_with_lines(table, lines, before)
+    found = tables.rows_of(iter(lines), replace(table.layout, skip=before), table.file.name)
     rows = [(line, *(cells[at] for at in table.columns.values())) for line, cells in found]
     blank = sum(not line.strip(table.layout.separator + " \n") for line in lines)
     rows += [(0, *[""] * len(table.columns))] * blank  # so that they are counted
@@ -124,6 +149,8 @@ def read_with_lines(part: Part) -> pl.DataFrame:
 
 def _read_delimited(part: Part, data: bytes) -> pl.DataFrame | None:
     table, separator = part.table, part.table.layout.separator
+    if table.protected and not any(table.layout.header):
+        _check_one_separator(table, data)
     quoted = separator != "::" and b'"' in data
     if separator == "::":
         data, separator = data.replace(b"::", b"\x1f"), "\x1f"
@@ -157,6 +184,16 @@ def _read_delimited(part: Part, data: bytes) -> pl.DataFrame | None:
     extra = frame.drop_in_place("extra")
     too_wide = extra.null_count() < len(extra) and (extra.str.strip_chars() != "").any()
     return None if too_wide else frame
+
+
+def _check_one_separator(table: Table, data: bytes) -> None:
+    """Without a header the first row chose the separator, so every row must choose the same."""
+    preferred = layouts.SEPARATORS[: layouts.SEPARATORS.index(table.layout.separator)]
+    if other := next((separator for separator in preferred if separator.encode() in data), None):
+        raise UserError(
+            f"{table.file.name} has no header, and its rows hold both {other!r} and "
+            f"{table.layout.separator!r}. Add a header, to show which of them divides the cells."
+        )
 
 
 def _is_tidy(data: bytes, separator: str, line_breaks: bool) -> bool:
@@ -196,18 +233,20 @@ def _binary_ids(column: pl.Series) -> pl.Series:
     return column.replace_strict(spelled, default=None, return_dtype=pl.String)
 
 
-def _json_rows(table: Table, lines: list[str], before: int) -> Iterator[tables.Row]:
-    for number, line in enumerate(lines, before + 1):
-        if line.strip():
-            row = json_row(line, f"{table.file.name}, line {number}")
-            cells = (row.get(key) for key in table.layout.header)
-            yield (
-                number,
-                [
-                    it if isinstance(it, str) else "" if it is None else json.dumps(it)
-                    for it in cells
-                ],
-            )
+def _read_json(table: Table, data: bytes) -> pl.DataFrame:
+    keys = {role: table.layout.header[at] for role, at in table.columns.items()}
+    return json_lines.read_objects(data, keys, table.row_labels)
+
+
+def _read_json_with_lines(table: Table, lines: list[str], before: int) -> pl.DataFrame:
+    numbered = {number: line for number, line in enumerate(lines, before + 1) if line.strip()}
+    try:
+        frame = _read_json(table, json_lines.rewritten(numbered.items(), table.file.name) or b"{}")
+    except pl.exceptions.PolarsError:
+        raise UserError(
+            f"{table.file.name} has JSON that cannot be read, after line {before}. Save it as CSV."
+        ) from None
+    return frame.head(len(numbered)).with_columns(line=pl.Series(list(numbered), dtype=pl.Int64))
 
 
 def _bytes(part: Part) -> tuple[int, bytes]:
@@ -237,9 +276,9 @@ def _decode(line: bytes, table: Table, number: int) -> str:
     try:
         return line.decode().lstrip("\ufeff").replace("\r", "")
     except UnicodeError:
-        raise UserError(
-            f"{table.file.name}, line {number} is not in UTF-8, though the top of the file is. "
-            "Save the whole file as UTF-8, then try again."
+        raise SettingError(
+            f"{table.file.name}, line {number} is not in UTF-8.",
+            "Save the whole file as UTF-8, or name its encoding, as in {encoding} cp1252.",
         ) from None
 
 

@@ -9,15 +9,16 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from quietpick.server.corpus import cells, parts, scales, shards, times
-from quietpick.server.corpus.columns import Table, describe
-from quietpick.server.corpus.files import File
+from quietpick.server.corpus import cells, parts, regrouping, scales, times
+from quietpick.server.corpus.columns import Table
 from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.regrouping import STARS
 from quietpick.server.corpus.scales import Tally
-from quietpick.server.corpus.shards import STARS, Shard
 from quietpick.server.corpus.source import Source, listing, merged
-from quietpick.server.execution.pool import Pool, Remote
-from quietpick.shared.errors import UserError
+from quietpick.server.execution.pool import Pool
+from quietpick.server.shards import Shard, join
+from quietpick.server.tasks import Remote
+from quietpick.shared.errors import SettingError
 from quietpick.shared.release.file import MAX_ITEMS
 from quietpick.shared.release.model import Scale
 
@@ -28,7 +29,8 @@ MAX_SHARDS = 1024
 class Corpus:
     """Settled shards, whose items index the sorted `ids`, and an account of how they were read.
 
-    The ends of `scale` come from the exact ratings unless it is `declared`. Its step always does.
+    `scale` comes from the exact ratings. `declared` is the range that the options or the columns
+    give, if they do.
     """
 
     shards: list[Remote[Shard]]
@@ -37,8 +39,9 @@ class Corpus:
     feedback: str
     duplicates: int = 0
     empty: int = 0
+    anonymous: int = 0
     unrated: int = 0
-    declared: bool = False
+    declared: Scale | None = None
     sources: tuple[Source, ...] = ()
     catalogue_sources: tuple[Source, ...] = ()
     unread_files: tuple[str, ...] = ()
@@ -52,7 +55,8 @@ class Corpus:
             "Unrated": f"{self.unrated:,} rows, counted among the ratings as seen"
             if self.unrated
             else "",
-            "Dropped": f"{self.duplicates:,} duplicate and {self.empty:,} empty rows",
+            "Dropped": f"{self.duplicates:,} duplicate and {self.empty:,} empty rows"
+            + (f", and {self.anonymous:,} rows with no person" if self.anonymous else ""),
         }
 
 
@@ -60,6 +64,7 @@ class _Summary(NamedTuple):
     ids: pl.Series
     rows: int
     empty: int
+    anonymous: int
     tally: Tally
     kinds: frozenset[str]
     time_forms: list[times.TimeForms]
@@ -79,27 +84,27 @@ class _Plan(NamedTuple):
     shards: int
 
 
-def read_corpus(pool: Pool, files: list[File], reading: Reading, protected: bool = False) -> Corpus:
-    reading = replace(reading, protected=protected)
-    tables = describe(files, reading)
+def read_corpus(pool: Pool, tables: list[Table], reading: Reading) -> Corpus:
     feedback = tables[0].feedback
     if reading.unrated is not None and feedback != "ratings":
-        raise UserError(f"{files[0].name} holds {feedback}, not ratings. Leave out --unrated.")
-    plan = _plan(pool, [parts.cut(table, pool.part_bytes) for table in tables], files)
+        raise SettingError(
+            f"{tables[0].file.name} holds {feedback}, not ratings.", "Leave out {unrated}."
+        )
+    plan = _plan(pool, [parts.cut(table, pool.part_bytes) for table in tables], tables[0])
     try:
         dealt, summary = _read_all(pool, plan, reading)
     except parts.UntidyQuotes:
         cuts = (pool.submit(parts.cut_between_rows, table, pool.part_bytes) for table in tables)
-        plan = _plan(pool, list(pool.gather("Scanning", cuts, len(tables))), files)
+        plan = _plan(pool, list(pool.gather("Scanning", cuts, len(tables))), tables[0])
         dealt, summary = _read_all(pool, plan, reading)
     if (agreed := times.settled(summary.time_forms, reading)) != reading:
         del dealt
         dealt, summary = _read_all(pool, plan, agreed)
     if not summary.tally.rows:
-        raise _no_ratings(files)
+        raise _no_ratings(tables[0], summary.anonymous)
     ids = summary.ids.unique().sort()
     if len(ids) > MAX_ITEMS:
-        raise UserError(f"The corpus has over {MAX_ITEMS:,} items. Check --item-column.")
+        raise SettingError(f"The corpus has over {MAX_ITEMS:,} items.", "Check {item_column}.")
     scale, declared = STARS, STARS if feedback != "ratings" else reading.scale
     if feedback == "ratings":
         declared = declared or (STARS if tables[0].valued == "liked" else None)
@@ -111,11 +116,14 @@ def read_corpus(pool: Pool, files: list[File], reading: Reading, protected: bool
 
     known = pool.share(ids)
     numbered = [pool.submit(_number, read, known) for read in dealt]
-    pieces = [[pool.submit(getitem, it, shard) for it in numbered] for shard in range(plan.shards)]
+    pieces = [
+        [pool.submit(getitem, batch, shard) for batch in numbered] for shard in range(plan.shards)
+    ]
     # Letting go of each input as it is used keeps one copy of the ratings in memory.
     del dealt, numbered
     sorts = (
-        pool.submit(shards.settle, feedback, neutral, *pieces.pop(0)) for _ in range(plan.shards)
+        pool.submit(regrouping.settle, feedback, neutral, *pieces.pop(0))
+        for _ in range(plan.shards)
     )
     settled, sizes = pool.spread("Sorting", sorts, plan.shards, _sizes)
     rows, unrated = map(sum, zip(*sizes, strict=True))
@@ -126,14 +134,20 @@ def read_corpus(pool: Pool, files: list[File], reading: Reading, protected: bool
         feedback,
         duplicates=summary.rows - rows,
         empty=summary.empty,
+        anonymous=summary.anonymous,
         unrated=unrated,
-        declared=declared is not None,
+        declared=declared,
         sources=merged([table.source for table in tables]),
     )
 
 
-def _no_ratings(files: list[File]) -> UserError:
-    return UserError(f"{files[0].name} holds no ratings. Check that it is the right file.")
+def _no_ratings(table: Table, anonymous: int = 0) -> SettingError:
+    advice = "Check that it is the right file."
+    if anonymous:
+        advice = "None of its rows has a person. Check {person_column}."
+    elif table.protected and not any(table.layout.header):
+        advice += " If it has only people and items, add {rating_column} none."
+    return SettingError(f"{table.file.name} holds no ratings.", advice)
 
 
 def _check_ratings(
@@ -144,17 +158,19 @@ def _check_ratings(
         return
     name, column = table.file.name, table.layout.spelled(table.columns[table.valued or ""])
     if "words" in summary.kinds:
-        raise UserError(
-            f"{name}: {column} mixes numbers with words such as yes and no. Write them all one "
-            "way, or give --scale, whose ends the words then stand for."
+        raise SettingError(
+            f"{name}: {column} mixes numbers with words such as yes and no.",
+            "Write them all one way, or give {scale}, whose ends the words then stand for.",
         )
-    scales.check_marker(summary.tally, name, column)
+    scales.check_marker(summary.tally, name, column, reading.protected)
     if usual := scales.without_strays(summary.tally):
         _read_all(pool, plan, replace(reading, scale=usual))  # fails, and names the first stray
-    scales.check_counts(summary.tally, name, column)
+    scales.check_counts(summary.tally, name, column, reading.protected)
+    if reading.protected:
+        scales.check_standard(summary.tally, name, column)
 
 
-def _plan(pool: Pool, cuts: list[list[parts.Part]], files: list[File]) -> _Plan:
+def _plan(pool: Pool, cuts: list[list[parts.Part]], first: Table) -> _Plan:
     """Share out the parts of each file.
 
     Each pair of a batch and a shard makes a task, so both are as large as the pool allows, as long
@@ -162,7 +178,7 @@ def _plan(pool: Pool, cuts: list[list[parts.Part]], files: list[File]) -> _Plan:
     """
     cut = list(chain(*cuts))
     if not cut:
-        raise _no_ratings(files)
+        raise _no_ratings(first)
     ends = list(accumulate(part.size for part in cut))
     whole = ends[-1] / pool.part_bytes
 
@@ -188,28 +204,37 @@ def _read(batch: list[parts.Part], reading: Reading, count: int) -> _Read:
     for part in batch:
         parsed = cells.parse(part, reading)
         summaries.append(_summarise(parsed))
-        dealt.append((parsed.ids, shards.deal(parsed.rows, count)))
+        dealt.append((parsed.ids, regrouping.deal(parsed.rows, count)))
     return _Read(dealt, _merge(summaries))
 
 
 def _summarise(parsed: cells.Parsed) -> _Summary:
     ids, rows = parsed.ids, parsed.rows
-    if parsed.empty:  # an item may have been on dropped rows alone
+    if parsed.empty or parsed.anonymous:  # an item may have been on dropped rows alone
         ids = ids.filter(np.bincount(rows.items, minlength=len(ids)) > 0)
     tally = Tally.of(rows.ratings)
-    return _Summary(ids, len(rows.items), parsed.empty, tally, parsed.kinds, [parsed.time_forms])
+    return _Summary(
+        ids,
+        len(rows.items),
+        parsed.empty,
+        parsed.anonymous,
+        tally,
+        parsed.kinds,
+        [parsed.time_forms],
+    )
 
 
 def _merge(summaries: list[_Summary]) -> _Summary:
     if len(summaries) == 1:
         return summaries[0]
     return _Summary(
-        pl.concat(it.ids for it in summaries).unique(),
-        sum(it.rows for it in summaries),
-        sum(it.empty for it in summaries),
-        Tally.merge([it.tally for it in summaries]),
-        frozenset().union(*(it.kinds for it in summaries)),
-        [form for it in summaries for form in it.time_forms],
+        pl.concat(part.ids for part in summaries).unique(),
+        sum(part.rows for part in summaries),
+        sum(part.empty for part in summaries),
+        sum(part.anonymous for part in summaries),
+        Tally.merge([part.tally for part in summaries]),
+        frozenset().union(*(part.kinds for part in summaries)),
+        [form for part in summaries for form in part.time_forms],
     )
 
 
@@ -223,7 +248,7 @@ def _number(read: _Read, ids: pl.Series) -> list[Shard]:
     for own, pieces in read.dealt:
         numbers = ids.search_sorted(own).to_numpy().astype(np.uint32)
         renumbered.append([replace(piece, items=numbers.take(piece.items)) for piece in pieces])
-    return [shards.join(*pieces) for pieces in zip(*renumbered, strict=True)]
+    return [join(*pieces) for pieces in zip(*renumbered, strict=True)]
 
 
 def _sizes(shard: Shard) -> tuple[int, int]:

@@ -20,6 +20,9 @@ class Reading:
     dates: DateOrder | None = None
     unrated: str | None = None
     """The rating that means seen, but not rated."""
+    encoding: str | None = None
+    catalogue_id: str | None = None
+    """The catalogue's column of the ids that the corpus uses."""
 
     # Reading itself sets these. The last two are what a first reading finds out, for a second.
     protected: bool = False

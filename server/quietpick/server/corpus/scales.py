@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.shared.errors import UserError
+from quietpick.server.privacy.contributions import TOPS
+from quietpick.shared.errors import SettingError
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text.tables import label
 
@@ -16,6 +17,7 @@ _ENOUGH = 50  # fewer ratings than this have gaps and peaks by chance
 _DISTINCT = 2000  # more values than this in one part are tallied to three digits
 _USUAL_SHARE = 1 / 200  # rarer values, such as averages of duplicates, do not set the step
 _STRAY_SHARE, _ADJOINING_SHARE = 0.05, 0.001  # by judgement: no real grade is used as rarely
+_NEAR_END = 0.9  # ratings that stop short of this share of a scale's end are on another scale
 _COUNT_NAMES = ("count", "plays", "views", "clicks", "listens")
 
 
@@ -78,7 +80,7 @@ def infer(tally: Tally, declared: Scale | None) -> Scale:
     return Scale(low, high, float(f"{step or (high - low) / 100:.4g}"))
 
 
-def check_marker(tally: Tally, name: str, column: str) -> None:
+def check_marker(tally: Tally, name: str, column: str, protected: bool) -> None:
     """Refuse a lowest value of 0 or -1 that may mean "not rated"."""
     low, high = tally.ends
     if tally.rows < _ENOUGH or low not in (0, -1) or low == high:
@@ -87,10 +89,11 @@ def check_marker(tally: Tally, name: str, column: str) -> None:
     apart = first >= 0.5 and first > 1.01 * (np.median(gaps) if gaps else 1)
     # A scale that goes below zero is symmetric, so -1 is no part of one that reaches 5.
     if apart or tally.counts[0] > tally.counts[1:].max() or (low == -1 and high >= _TOPS[0]):
-        raise UserError(
+        scale = "your scale's ends to {scale}" if protected else f"{{scale}} {low:g}-{high:g}"
+        raise SettingError(
             f"{name}: {tally.counts[0]:,} of the {tally.rows:,} values in {column} are {low:g}, "
-            f"which often means seen but not rated. If it does, add --unrated {low:g}. "
-            f"If it is the lowest rating, add --scale {low:g}-{high:g}."
+            "which often means seen but not rated.",
+            f"If it does, add {{unrated}} {low:g}. If it is the lowest rating, give {scale}.",
         )
 
 
@@ -124,12 +127,32 @@ def _is_skewed(tally: Tally) -> bool:
     )
 
 
-def check_counts(tally: Tally, name: str, column: str) -> None:
+def check_counts(tally: Tally, name: str, column: str, protected: bool) -> None:
     """Refuse counts, such as of plays: as ratings, all but the few largest would be dislikes."""
     low, high = tally.ends
     if low >= 0 and (_is_skewed(tally) or high > _TOPS[-1] or label(column).endswith(_COUNT_NAMES)):
-        raise UserError(
-            f"{name}: {column} runs from {low:g} to {high:g}, and looks like counts and not "
-            "ratings. Add --rating-column none to take each row as a sign of interest, "
-            f"or --scale {low:g}-{high:g} if they are ratings."
+        span = "" if protected else f"runs from {low:g} to {high:g}, and "
+        scale = "your scale's ends to {scale}" if protected else f"{{scale}} {low:g}-{high:g}"
+        raise SettingError(
+            f"{name}: {column} {span}looks like counts and not ratings.",
+            "Add {rating_column} none to take each row as a sign of interest. "
+            f"If they are ratings, give {scale}.",
         )
+
+
+def check_standard(tally: Tally, name: str, column: str) -> None:
+    """Refuse ratings that are on none of the scales among which a protected build can choose."""
+    low, high = tally.ends
+    top = next((top for top in TOPS if high < top + min(top / 5, 1)), None)
+    if top and high > 0 and low > -top - 1:
+        reaches_top = (
+            high > _NEAR_END * top and tally.within(-np.inf, top).rows >= 0.99 * tally.rows
+        )
+        balanced = low >= 0 or low < -_NEAR_END * top
+        if (reaches_top and balanced) or tally.rows < _ENOUGH or low == high:
+            return
+    raise SettingError(
+        f"{name}: the ratings in {column} are not on a standard scale, and a protected build may "
+        "not take the scale's ends from them.",
+        "Give the ends that your site allows to {scale}, as LOW-HIGH.",
+    )

@@ -1,5 +1,6 @@
 """A column of times: polars reads Unix and ISO times, and the client's rules read the rest."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +15,9 @@ from quietpick.shared.text.dates import CALENDAR_NUMBERS, LATEST, DateError, Dat
 
 EARLIEST = 10**8
 """Unix seconds in 1973. A smaller number that is no date only puts the rows in order."""
+_UNDATED = ["", "0000-00-00", "0000-00-00 00:00:00"]  # as MySQL writes a missing date
+_ENDS_OF_TIME = {"9999": "9998", "0001": "0002"}
+"""Databases use these years for "never". Python cannot shift them by a time zone."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,9 @@ class TimeForms:
 def read_times(column: pl.Series, reading: Reading) -> tuple[NDArray[Any], TimeForms]:
     """Return Unix seconds, with 0 for an undated row. Ambiguous dates are read day first."""
     whole = column.cast(pl.UInt32, strict=False)
-    if not whole.null_count() and (times := whole.to_numpy()).min(initial=LATEST) >= EARLIEST:
-        return times, TimeForms()  # the usual case, in half the memory
-    column = column.cast(pl.String).str.strip_chars().replace("", None)
+    if not whole.null_count() and whole.is_between(EARLIEST, LATEST).all():
+        return whole.to_numpy(), TimeForms()  # the usual case, in half the memory
+    column = column.cast(pl.String).str.strip_chars().replace(_UNDATED, None)
     numbers = column.cast(pl.Float64, strict=False)
     times = np.nan_to_num(numbers.to_numpy(), nan=0, posinf=0, neginf=0)
     calendar = np.zeros(len(times), bool)
@@ -52,7 +56,7 @@ def read_times(column: pl.Series, reading: Reading) -> tuple[NDArray[Any], TimeF
         times[is_iso] = iso.to_numpy()[is_iso]
         pending = calendar | ((numbers.is_null() & column.is_not_null()).to_numpy() & ~is_iso)
     texts = column.filter(pending)
-    fitting = dates.readings(texts.unique(maintain_order=True), reading.dates)
+    fitting = _readings(texts.unique(maintain_order=True).to_list(), reading)
     ambiguous = dates.first_ambiguous(fitting)
     if ambiguous and reading.refuse_ambiguous:
         raise DateError(ambiguous, ambiguous=True)
@@ -62,6 +66,28 @@ def read_times(column: pl.Series, reading: Reading) -> tuple[NDArray[Any], TimeF
         times[pending] = texts.replace_strict(pl.Series(list(known)), seconds).to_numpy().clip(1)
     forms = TimeForms(frozenset(fitting), bool(ambiguous), counters, bool(calendar.any()))
     return times.clip(0, LATEST), forms
+
+
+def _readings(texts: list[str], reading: Reading) -> dict[DateOrder, dict[str, float]]:
+    """Return the seconds of each text, under each order of day and month that fits them all."""
+    usable = {
+        text: re.sub(r"\b(9999|0001)\b", lambda year: _ENDS_OF_TIME[year[0]], text)
+        for text in texts
+    }
+    try:
+        if reading.protected:  # no other row may settle whether the day comes first
+            alone = {
+                text: dates.parse_dates([text], reading.dates)[text] for text in usable.values()
+            }
+            fitting = dict.fromkeys(DateOrder, alone)
+        else:
+            fitting = dates.readings(usable.values(), reading.dates)
+    except DateError as error:
+        written = next(text for text in texts if usable[text] == error.text)
+        raise DateError(written, error.ambiguous) from None
+    return {
+        order: {text: seconds[usable[text]] for text in texts} for order, seconds in fitting.items()
+    }
 
 
 def settled(forms: Sequence[TimeForms], reading: Reading) -> Reading:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from quietpick.server.corpus.ratings import Corpus
-from quietpick.server.corpus.shards import Shard, join
 from quietpick.server.evaluation.contenders import Answer, Contender, unrated
 from quietpick.server.evaluation.people import Case, known_matrix
 from quietpick.server.execution.pool import Pool
@@ -20,6 +19,7 @@ from quietpick.server.model.engine.blocks import Encoding, arrange
 from quietpick.server.model.engine.sweep import sweep
 from quietpick.server.model.fitted import Baselines
 from quietpick.server.model.method import Method
+from quietpick.server.shards import Shard, join
 from quietpick.shared.release.model import Floats, Rows, Scale
 
 NEIGHBOURS = 200

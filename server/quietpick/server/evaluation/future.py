@@ -7,7 +7,6 @@ from itertools import pairwise
 import numpy as np
 
 from quietpick.server.corpus.ratings import Corpus
-from quietpick.server.corpus.shards import Shard, join
 from quietpick.server.evaluation import contenders
 from quietpick.server.evaluation.contenders import Answer, Contender
 from quietpick.server.evaluation.evaluate import Result
@@ -16,6 +15,7 @@ from quietpick.server.evaluation.people import LEAST_RATINGS, Case
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.baselines import take_census
 from quietpick.server.model.fitted import FLOOR
+from quietpick.server.shards import Shard, join
 from quietpick.shared.release.model import Floats
 
 CUTS = (0.5, 0.6, 0.7, 0.8, 0.9)
@@ -98,9 +98,7 @@ class Future:
 def _until(shard: Shard, cut: float) -> Shard:
     if shard.times is None:
         return shard
-    kept = shard.times <= cut
-    lengths = np.bincount(shard.owners[kept], minlength=len(shard.people))
-    return shard.keep(np.flatnonzero(kept), shard.people[lengths > 0], lengths[lengths > 0])
+    return shard.where(shard.times <= cut)
 
 
 def _cases(

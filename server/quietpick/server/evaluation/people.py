@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from quietpick.server.corpus.ratings import Corpus
-from quietpick.server.corpus.shards import Shard, join
 from quietpick.server.execution.pool import Pool
+from quietpick.server.shards import Shard, join
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.model import DAY, Floats, Rows
 

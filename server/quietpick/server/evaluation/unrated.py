@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.server.corpus.ratings import Corpus
-from quietpick.server.corpus.shards import Shard
 from quietpick.server.evaluation import people
 from quietpick.server.evaluation.contenders import Answer, Asking, Trial, same_for_all
 from quietpick.server.evaluation.evaluate import Evaluation, Result
 from quietpick.server.evaluation.metrics import score
 from quietpick.server.evaluation.people import Case
 from quietpick.server.evaluation.unrated_knn import content_knn, content_vectors
+from quietpick.server.shards import Shard
 from quietpick.shared.errors import UserError
 
 TITLES = {
@@ -99,9 +99,7 @@ def _cases(held: Shard, among: NDArray[np.bool_]) -> list[Case]:
 
 
 def _strip(shard: Shard, stripped: NDArray[np.bool_]) -> Shard:
-    kept = np.flatnonzero(~stripped[shard.items])
-    lengths = np.bincount(shard.owners[kept], minlength=len(shard.people))
-    return shard.keep(kept, shard.people[lengths > 0], lengths[lengths > 0])
+    return shard.where(~stripped[shard.items])
 
 
 def unrated_verdict(results: list[Result], name: str) -> list[str]:

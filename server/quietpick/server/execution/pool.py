@@ -6,23 +6,17 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from quietpick.server.execution import allocator
 from quietpick.server.execution.blas import BlasThreads
 from quietpick.server.execution.scratch import Scratch
 from quietpick.server.execution.threads import Threads
+from quietpick.server.tasks import Remote
 
 Report = Callable[[str, float], None]
 T = TypeVar("T")
 S = TypeVar("S")
-T_co = TypeVar("T_co", covariant=True)
-
-
-class Remote(Protocol[T_co]):
-    """A task's result, which stays where it was made. Given to another task, it is its value."""
-
-    def result(self) -> T_co: ...
 
 
 class Pool:

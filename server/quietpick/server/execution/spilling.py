@@ -14,7 +14,8 @@ from typing import Any, Generic, TypeVar
 
 import psutil
 
-from quietpick.server.execution.pool import Pool, Remote, Report, cores
+from quietpick.server.execution.pool import Pool, Report, cores
+from quietpick.server.tasks import Remote
 from quietpick.shared.errors import UserError
 
 T = TypeVar("T")

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from quietpick.server.compiling import compiled, read_only
 from quietpick.server.corpus.ratings import Corpus
-from quietpick.server.corpus.shards import Shard, ranks_within
+from quietpick.server.corpus.regrouping import ranks_within
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.fitted import RARE_RATERS, USUAL_RATERS, Baselines
+from quietpick.server.shards import Shard
 from quietpick.shared.release.model import Floats, Settings
 
 _ROUNDS = 5  # after which the biases hardly move

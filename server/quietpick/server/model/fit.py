@@ -39,15 +39,16 @@ def fit(
     if privacy is None:
         return _fit_public(pool, corpus, method)
 
-    # Only a protected build loads the accounting, which takes half a second.
+    # A public build need not load these.
     from quietpick.server.model.protected.fit import fit_measured
+    from quietpick.server.model.protected.plan import measure
     from quietpick.server.privacy.boundary import Boundary
-    from quietpick.server.privacy.measuring import measure
 
     method.check_protectable()
     largest_head = pool.head_items * 2 // 3  # each pair takes about twice the public ridge's memory
     with pool.working_in_tasks():
-        measured = measure(Boundary(pool, corpus, privacy), method, listed, largest_head)
+        boundary = Boundary(pool, corpus.shards, corpus.ids, privacy)
+        measured = measure(boundary, corpus.feedback, corpus.declared, method, listed, largest_head)
     corpus.shards.clear()
     pool.trim()
     with pool.working_alone():

@@ -2,7 +2,6 @@
 
 Every function returns at most one row for each person. A row depends only on that person's own
 ratings and on the other arguments, which are public or already noisy.
-`columns` gives each of the corpus's items its column, or -1 to leave it out.
 """
 
 from typing import Any, NamedTuple
@@ -11,27 +10,44 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from quietpick.server.corpus.shards import Shard
-from quietpick.server.model.classic.similarities import Similarity
-from quietpick.server.model.fitted import Baselines
-from quietpick.server.model.protected.estimates import (
-    AVERAGES_ROOM,
-    BOTTOMS,
-    HEAVY_RATER,
-    STEPS,
-    TOPS,
-    TYPICAL_RESIDUAL,
-)
-from quietpick.server.model.time.momentum import WEEK, WEEKS, Clock
-from quietpick.server.model.time.sessions import sessions_of
-from quietpick.shared.release.model import DAY, Floats, Rows, Scale, Settings
+from quietpick.server.shards import Positions, Shard, sessions_of
 
 MOST_ITEMS = 1000
 """The most items that one person puts forward. The threshold rises slowly with it."""
+TOPS = (1, 5, 10, 20, 100)
+BOTTOMS = (1, 0.5, 0)
+STEPS = (1, 0.5, 0.25, 0.1)
+"""The standard scales. One that goes below zero goes as far below as above."""
+HEAVY_RATER = 1000
+"""More ratings than this count as this many, where a typical person's number is measured."""
+AVERAGES_FACTOR = 0.7
+"""Scales a person's averages so that they are seldom clipped."""
+TYPICAL_RESIDUAL = 0.8
+"""A person's residuals are scaled as if they were this many spreads. 0.5 to 1 did about as well."""
+
+_WEEK = 7 * 86400
 _MOST_PAIRED = 300  # pairing more of one person's items adds time and little signal
 _SESSION = 20  # ratings; from 15 to 30 gave about 2% more NDCG@10 than no sessions
-_MOST_RESIDUAL = 2  # spreads, so that one odd rating does not use up a person's length
+_MOST_RESIDUAL = 2  # spreads, so that one odd rating does not use up a person's L2 norm
 _ENOUGH_RATINGS = 5  # ratings from which a person's own mean and spread count in full
+_LEVEL_SHRINKAGE = 5.0  # ratings by which a person's own level is drawn towards zero
+
+
+class ItemColumns(NamedTuple):
+    """Gives each of the corpus's items its place among `width` columns, or -1 to leave it out."""
+
+    places: Positions
+    width: int
+
+
+class Centring(NamedTuple):
+    """The scale's ends and the noisy estimates that make residuals. `bias` is by column."""
+
+    low: float
+    high: float
+    mean: float
+    spread: float
+    bias: NDArray[np.float64]
 
 
 def people(shard: Shard) -> csr_array:
@@ -61,38 +77,34 @@ def steps(shard: Shard) -> csr_array:
     return _one_of(np.where(fits.any(1), fits.argmax(1), len(STEPS)), len(STEPS) + 1)
 
 
-def averages(shard: Shard, scale: Scale) -> csr_array:
-    """A weight; that times the person's mean, and their spread; and the root of their length.
+def averages(shard: Shard, low: float, high: float) -> csr_array:
+    """A weight; that times the person's mean, and their spread; the root of their rating count.
 
     The mean and the spread are on a scale from -1 to 1.
     """
     shard = _rated_only(shard)
-    lengths = shard.lengths
-    values = (_ratings(shard, scale) - scale.at(0.5)) / (scale.high - scale.at(0.5))
+    lengths, middle = shard.lengths, (low + high) / 2
+    values = (np.clip(shard.ratings, low, high, dtype=float) - middle) / (high - middle)
     means = _each(np.add, shard, values) / lengths
     squares = np.maximum(_each(np.add, shard, values**2) - lengths * means**2, 0)
     spreads = np.sqrt(squares / np.maximum(lengths - 1, 1))
     weights = np.minimum((lengths - 1) / (_ENOUGH_RATINGS - 1), 1)
     roots = np.sqrt(np.minimum(lengths / HEAVY_RATER, 1))
     parts = np.column_stack([weights, weights * means, weights * spreads, roots])
-    return csr_array(AVERAGES_ROOM * parts)
+    return csr_array(AVERAGES_FACTOR * parts)
 
 
-def rated(shard: Shard, columns: Rows, width: int) -> csr_array:
+def rated(shard: Shard, columns: ItemColumns) -> csr_array:
     """1 for each item that the person rated, up to MOST_ITEMS."""
-    return _thinned(_by_item(shard, np.ones(len(shard.items)), columns, width), MOST_ITEMS)
+    return _thinned(_by_item(shard, np.ones(len(shard.items)), columns), MOST_ITEMS)
 
 
-def residuals(
-    shard: Shard, columns: Rows, width: int, scale: Scale, baselines: Baselines
-) -> csr_array:
+def residuals(shard: Shard, columns: ItemColumns, centring: Centring) -> csr_array:
     """How far each rating is from the person's level, with about the weight that `rated` gets."""
     shard = _rated_only(shard)
     weights = np.repeat(1 / (TYPICAL_RESIDUAL * np.sqrt(shard.lengths)), shard.lengths)
-    errors = _errors(shard, scale, baselines, 0)
-    return _by_item(
-        shard, np.clip(errors, -_MOST_RESIDUAL, _MOST_RESIDUAL) * weights, columns, width
-    )
+    errors = _errors(shard, centring, 0)
+    return _by_item(shard, np.clip(errors, -_MOST_RESIDUAL, _MOST_RESIDUAL) * weights, columns)
 
 
 class Strengths(NamedTuple):
@@ -100,66 +112,56 @@ class Strengths(NamedTuple):
 
     people: csr_array
     sessions: csr_array
-    owners: Rows
+    owners: Positions
 
 
 def strengths(
-    shard: Shard,
-    columns: Rows,
-    width: int,
-    scale: Scale,
-    baselines: Baselines,
-    similarity: Similarity,
+    shard: Shard, columns: ItemColumns, centring: Centring, enthusiasm: float, sessions: bool
 ) -> Strengths:
     """max(0, 1 + enthusiasm * residual / spread) for each rated item, up to _MOST_PAIRED."""
-    assert similarity.enthusiasm is not None
-    biases = np.append(baselines.bias[:width], 0).take(columns).take(shard.items)
-    errors = _errors(shard, scale, baselines, biases)
-    rows = _thinned(_by_item(shard, np.arange(len(errors)), columns, width), _MOST_PAIRED)
+    biases = np.append(centring.bias[: columns.width], 0).take(columns.places).take(shard.items)
+    errors = _errors(shard, centring, biases)
+    rows = _thinned(_by_item(shard, np.arange(len(errors)), columns), _MOST_PAIRED)
     places = rows.data
-    rows.data = np.maximum(1 + similarity.enthusiasm * errors.take(places), 0)
+    rows.data = np.maximum(1 + enthusiasm * errors.take(places), 0)
 
     times = np.zeros(len(places), np.uint32)
-    if similarity.learns and shard.times is not None:
+    if sessions and shard.times is not None:
         times = shard.times.take(places)
     owners = np.repeat(np.arange(len(shard.lengths)), np.diff(rows.indptr))
     dated, numbers = sessions_of(owners, times, _SESSION)
     firsts = np.flatnonzero(np.diff(numbers, prepend=-1))
     parts = rows.data.take(dated), rows.indices.take(dated), np.append(firsts, len(dated))
-    return Strengths(rows, csr_array(parts, (len(firsts), width)), owners[dated[firsts]])
+    return Strengths(rows, csr_array(parts, (len(firsts), columns.width)), owners[dated[firsts]])
 
 
 def last_weeks(shard: Shard) -> csr_array:
     """1 for the week of the person's latest rating, if they have a dated one."""
     times = _last_times(shard)
-    return _one_of(times[times > 0] // WEEK, WEEKS)
+    return _one_of(times[times > 0] // _WEEK, 2**32 // _WEEK + 1)
 
 
-def recent_likes(shard: Shard, columns: Rows, width: int, scale: Scale, clock: Clock) -> csr_array:
-    """For each like, a weight that halves with each half-life by which it precedes the end."""
+def recent_likes(
+    shard: Shard, columns: ItemColumns, like: float, end: float, half_life: float
+) -> csr_array:
+    """For each rating of at least `like`, a weight that halves every `half_life` before `end`."""
     times = np.zeros(len(shard.items)) if shard.times is None else shard.times.astype(float)
-    weights = np.exp2(np.minimum(times - clock.end, 0) / (clock.half_life * DAY))
-    return _by_item(shard, weights * (times > 0) * (shard.ratings >= scale.like), columns, width)
+    weights = np.exp2(np.minimum(times - end, 0) / half_life)
+    return _by_item(shard, weights * (times > 0) * (shard.ratings >= like), columns)
 
 
 def _rated_only(shard: Shard) -> Shard:
-    """Leave out what was seen but not rated, and the people who then have nothing."""
-    if shard.rated is None:
-        return shard
-    lengths = np.bincount(shard.owners[shard.rated], minlength=len(shard.people))
-    return shard.keep(np.flatnonzero(shard.rated), shard.people[lengths > 0], lengths[lengths > 0])
+    """Leave out what was seen but not rated."""
+    return shard if shard.rated is None else shard.where(shard.rated)
 
 
-def _ratings(shard: Shard, scale: Scale) -> Floats:
-    return np.asarray(np.clip(shard.ratings, scale.low, scale.high, dtype=float))
-
-
-def _errors(shard: Shard, scale: Scale, baselines: Baselines, biases: Floats | float) -> Floats:
+def _errors(shard: Shard, centring: Centring, biases: Any) -> NDArray[np.float64]:
     """Each rating less the mean, the item's bias and the person's own level, in spreads."""
-    errors = _ratings(shard, scale) - (baselines.mean + biases)
-    levels = _each(np.add, shard, errors) / (shard.lengths + Settings.bias_shrinkage)
+    errors = np.clip(shard.ratings, centring.low, centring.high, dtype=float)
+    errors -= centring.mean + biases
+    levels = _each(np.add, shard, errors) / (shard.lengths + _LEVEL_SHRINKAGE)
     errors -= np.repeat(levels, shard.lengths)
-    return errors * (1 / baselines.spread if baselines.spread else 0)
+    return np.asarray(errors * (1 / centring.spread if centring.spread else 0))
 
 
 def _last_times(shard: Shard) -> NDArray[Any]:
@@ -179,12 +181,12 @@ def _one_of(choices: NDArray[Any], width: int) -> csr_array:
     return csr_array(parts, (len(choices), width))
 
 
-def _by_item(shard: Shard, values: NDArray[Any], columns: Rows, width: int) -> csr_array:
+def _by_item(shard: Shard, values: NDArray[Any], columns: ItemColumns) -> csr_array:
     """Lay out a value for each rating. A shard has one rating for each person and item."""
-    places = columns.take(shard.items)
+    places = columns.places.take(shard.items)
     kept = np.flatnonzero(places >= 0)
     parts = values.take(kept), places.take(kept), np.searchsorted(kept, shard.starts)
-    return csr_array(parts, (len(shard.lengths), width))
+    return csr_array(parts, (len(shard.lengths), columns.width))
 
 
 def _thinned(rows: csr_array, most: int) -> csr_array:

@@ -8,8 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from randomgen import ChaCha
 
-from quietpick.shared.release.model import Floats
-
 UNIT = 2**28
 """Sums are whole numbers of 1 / UNIT, so that adding a person's part to them is exact."""
 GRID = 2**-12
@@ -19,18 +17,22 @@ GRID = 2**-12
 class Noisy(NamedTuple):
     """Sums, and the standard deviation of the noise on each."""
 
-    values: Floats
+    values: NDArray[np.float64]
     sigma: float
+
+
+def secure_generator() -> np.random.Generator:
+    """Return ChaCha20 under a key from the operating system, which is neither kept nor shown."""
+    return np.random.Generator(ChaCha(key=secrets.randbits(256), rounds=20))
 
 
 class Budget:
     """Hands out shares of mu squared, and never more than the whole. `shares` records them."""
 
-    def __init__(self, mu: float) -> None:
+    def __init__(self, mu: float, generator: np.random.Generator) -> None:
         self.mu = mu
         self.shares: dict[str, float] = {}
-        # The key comes from the operating system, and is neither kept nor shown.
-        self._generator = np.random.Generator(ChaCha(key=secrets.randbits(256), rounds=20))
+        self._generator = generator
 
     @property
     def left(self) -> float:
@@ -48,7 +50,7 @@ class Budget:
         return Noisy(self._generator.normal(0, self.sigma(share), shape), self.sigma(share))
 
 
-def blurred(sums: NDArray[np.int64], noise: Noisy) -> Noisy:
+def with_noise(sums: NDArray[np.int64], noise: Noisy) -> Noisy:
     """Add noise to exact sums in whole numbers, so that no rounding error depends on the sums."""
     step = int(UNIT * GRID)
     whole = np.floor(noise.values * UNIT).astype(np.int64)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError
 
 DELTA = 1e-6
 THRESHOLD_DELTA = 1e-8
@@ -22,7 +22,8 @@ class Privacy:
 
     def __post_init__(self) -> None:
         if not LEAST_EPSILON <= self.epsilon <= MOST_EPSILON:
-            raise UserError(
-                f"--epsilon must be from {LEAST_EPSILON:g} to {MOST_EPSILON:,.0f}. "
-                f"The default is {Privacy.epsilon:g}, and a lower one hides people better."
+            raise SettingError(
+                f"Epsilon must be from {LEAST_EPSILON:g} to {MOST_EPSILON:,.0f}.",
+                f"Correct {{epsilon}}. The default is {Privacy.epsilon:g}, and a lower one hides "
+                "people better.",
             )

@@ -56,6 +56,13 @@ class Item:
     average_rating: float | None = None
     url: str = ""
 
+    @property
+    def outside_ids(self) -> set[tuple[str, str]]:
+        """Each id that another service has for this item, after the name of its column."""
+        ids = {"imdb": [self.imdb], "tmdb": [self.tmdb], "isbn": self.isbn}
+        ids["goodreads"] = self.goodreads
+        return {(kind, value) for kind, values in ids.items() for value in values if value}
+
 
 class Column:
     """One text for each row, as UTF-8 with a zero byte after each; decoded only when read."""

@@ -13,7 +13,8 @@ from dask.task_spec import Task, TaskRef
 
 from quietpick.server.execution.cluster import internals, worker
 from quietpick.server.execution.cluster.workers import Workers
-from quietpick.server.execution.pool import Pool, Remote, Report, cores, same
+from quietpick.server.execution.pool import Pool, Report, cores, same
+from quietpick.server.tasks import Remote
 from quietpick.shared.errors import UserError
 
 S = TypeVar("S")

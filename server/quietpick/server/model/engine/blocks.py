@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.server.corpus.shards import Shard, order_of, ranks_within
-from quietpick.server.execution.pool import Pool, Remote
+from quietpick.server.corpus.regrouping import ranks_within
+from quietpick.server.execution.pool import Pool
 from quietpick.server.model.baselines import residuals_of
 from quietpick.server.model.classic.formulas import COMMON_LANES, Lane, Per
 from quietpick.server.model.classic.similarities import Values
 from quietpick.server.model.engine.kernel import LANES, MAX_BLOCK, Block, Terms, item_sums
 from quietpick.server.model.fitted import Baselines
 from quietpick.server.model.method import Method
-from quietpick.server.model.time.sessions import sessions_of
+from quietpick.server.shards import Shard, order_of, sessions_of
+from quietpick.server.tasks import Remote
 from quietpick.shared.release.model import Rows, Scale, Settings
 
 SESSION = 30

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.server.execution.pool import Pool, Remote
+from quietpick.server.execution.pool import Pool
 from quietpick.server.model.classic.formulas import COUNT_LANE, Weights
 from quietpick.server.model.engine.blocks import RIDGE_LANE, Matrix
 from quietpick.server.model.engine.kernel import Block, Listing, Pairs, Terms, by_item, pair_sums
@@ -19,6 +19,7 @@ from quietpick.server.model.engine.pruning import (
     combine,
     find_candidates,
 )
+from quietpick.server.tasks import Remote
 from quietpick.shared.release.model import Rows
 
 Weigh = Callable[[Pairs], tuple[Rows, Rows, Weights]]

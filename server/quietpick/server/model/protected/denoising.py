@@ -6,8 +6,8 @@ import numpy as np
 from scipy import linalg
 from scipy.special import expit, ndtr
 
-from quietpick.server.privacy.measurements import Gram
-from quietpick.server.privacy.squeeze import Matrix
+from quietpick.server.model.protected.measurements import Gram
+from quietpick.server.privacy.shrinking import Square
 from quietpick.shared.release.model import Floats
 
 # Tuned for NDCG@10 at epsilon 4; docs/privacy.md names the corpora.
@@ -26,19 +26,19 @@ class Denoised(NamedTuple):
     `personal` says whether anything stood out of the noise, besides popularity.
     """
 
-    matrix: Matrix
+    matrix: Square
     edge: float
     personal: bool
 
 
 def denoise(gram: Gram) -> Denoised:
-    squeeze = gram.squeeze
-    noisy: Matrix = gram.sums.values.astype(np.float32)
+    shrinking = gram.shrinking
+    noisy: Square = gram.sums.values.astype(np.float32)
     head, noise = len(noisy), gram.sums.sigma / 2**0.5
     edge = noise * head**0.5
     own = OWN_SHARE * np.maximum(np.diag(noisy), 0)
     noisy[np.diag_indices(head)] -= own
-    squeeze.apply(noisy)
+    shrinking.apply(noisy)
 
     # Noise fills the spectrum up to 2 edge, and shows a true eigenvalue t as t + edge^2 / t. With
     # the noise in its eigenvector, t - edge^2 / t is the best to keep, which is the root below.
@@ -49,10 +49,10 @@ def denoise(gram: Gram) -> Denoised:
     np.fill_diagonal(rest, 0)
 
     certain = values > edge * (2 + _EDGE_WIDTH * head ** (-2 / 3))
-    tastes = certain.sum() - np.square(squeeze.direction @ vectors[:, certain]).sum()
+    tastes = certain.sum() - np.square(shrinking.direction @ vectors[:, certain]).sum()
     personal = tastes > _ONE_TASTE or rest.max() > _CERTAIN_PAIR
-    matrix = broad + noise * rest * _trust(rest, squeeze.direction)
-    squeeze.undo(matrix)
+    matrix = broad + noise * rest * _trust(rest, shrinking.direction)
+    shrinking.undo(matrix)
     matrix[np.diag_indices(head)] += own
     return Denoised(matrix, edge, bool(personal))
 

@@ -6,20 +6,16 @@ import numpy as np
 from scipy.special import ndtri
 
 from quietpick.server.model.fitted import Baselines
+from quietpick.server.privacy.contributions import (
+    AVERAGES_FACTOR,
+    BOTTOMS,
+    HEAVY_RATER,
+    STEPS,
+    TOPS,
+    TYPICAL_RESIDUAL,
+)
 from quietpick.server.privacy.noise import Noisy
-from quietpick.shared.errors import ChoiceNeeded
 from quietpick.shared.release.model import Floats, Rows, Scale, Settings
-
-TOPS = (1, 5, 10, 20, 100)
-BOTTOMS = (1, 0.5, 0)
-STEPS = (1, 0.5, 0.25, 0.1)
-"""The standard scales. One that goes below zero goes as far below as above."""
-HEAVY_RATER = 1000
-"""More ratings than this count as this many, where a typical person's number is measured."""
-AVERAGES_ROOM = 0.7
-"""Scales a person's averages so that they are seldom clipped."""
-TYPICAL_RESIDUAL = 0.8
-"""A person's residuals are scaled as if they were this many spreads. 0.5 to 1 did about as well."""
 
 _CLEAR = 4  # standard deviations: noise alone goes past that once in 30,000 times
 _FALSE_ITEMS = 10  # how many of a public catalogue's items may look rated through noise alone
@@ -30,7 +26,7 @@ _LEAST_SPREAD = 0.1  # so that noise cannot make a residual count for very much
 _USUAL_MEAN, _USUAL_SPREAD = 0.4, 0.4
 _BIAS_SHARE = 0.4  # the spread of items' biases, over that of a person's ratings
 _LINE_DOUBT = np.array([0.2, 0.08])  # how far the line of biases strays from 0: its height, slope
-_HEAVY_TAIL = 1.3  # the mean length of a history, over the square of its mean root
+_HEAVY_TAIL = 1.3  # people's mean number of ratings, over the square of its mean root
 
 
 def _last_clear(votes: Noisy, otherwise: int) -> int:
@@ -41,10 +37,6 @@ def _last_clear(votes: Noisy, otherwise: int) -> int:
 
 def standard_range(tops: Noisy, bottoms: Noisy) -> Scale:
     """Return the narrowest standard range that holds the ratings of all but a few people."""
-    if _last_clear(tops, 0) == tops.values.argmax() == len(TOPS):
-        raise ChoiceNeeded(
-            f"Most people have a rating over {TOPS[-1]}, so no standard scale fits.", "scale"
-        )
     high = TOPS[_last_clear(Noisy(tops.values[:-1], tops.sigma), TOPS.index(5))]
     low = (*BOTTOMS, -high)[_last_clear(bottoms, 0)]
     if low > 0 and high not in (5, 10):
@@ -76,7 +68,7 @@ def averages_of(sums: Noisy, people: float, scale: Scale, varied: bool) -> Avera
         (total * weight + usual * doubt) / (weight**2 + doubt)
         for total, usual in ((means, _USUAL_MEAN), (spreads, _USUAL_SPREAD))
     )
-    root = HEAVY_RATER**0.5 * np.clip(max(roots, sums.sigma) / (AVERAGES_ROOM * people), 0, 1)
+    root = HEAVY_RATER**0.5 * np.clip(max(roots, sums.sigma) / (AVERAGES_FACTOR * people), 0, 1)
     half = (scale.high - scale.low) / 2
     return Averages(
         scale.at(0.5) + half * float(np.clip(mean, -1, 1)) if varied else scale.high,

@@ -10,7 +10,7 @@ from quietpick.server.model.classic.similarities import Layering
 from quietpick.server.model.fitted import AFFINITY_NEIGHBOURS, TASTE_NEIGHBOURS, Fit, Layers
 from quietpick.server.model.method import Method
 from quietpick.server.model.protected.denoising import Denoised, denoise
-from quietpick.server.privacy.measurements import Measurements
+from quietpick.server.model.protected.measurements import Measurements
 from quietpick.shared.release.model import Floats, Knowledge
 
 # Tuned at epsilon 1 to 1,000; docs/privacy.md names the corpora.
@@ -50,7 +50,7 @@ def _cosine(gram: Denoised, measured: Measurements, method: Method) -> Layers:
 
 
 def _ridge(gram: Denoised, measured: Measurements, method: Method) -> Layers:
-    """Regress each item on the others, as model/ridge.py does. The weights serve as taste too."""
+    """Regress each item on the others, as a public build does. The weights serve as taste too."""
     head = len(gram.matrix)
     penalty = np.hypot(NOISE_PENALTY * gram.edge, SAMPLING_PENALTY * measured.people**0.5)
     if method.penalty:  # given for sums in which a person counts 1 for each item, not 1 in all

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
-from quietpick.server.execution.pool import Pool, Remote
+from quietpick.server.execution.pool import Pool
 from quietpick.server.model.classic.formulas import COUNT_LANE, Weights
 from quietpick.server.model.engine import sweep
 from quietpick.server.model.engine.blocks import RIDGE_LANE, Matrix
@@ -32,6 +32,7 @@ from quietpick.server.model.engine.pruning import (
     find_candidates,
 )
 from quietpick.server.model.engine.sweep import Compared, Draft, Tile
+from quietpick.server.tasks import Remote
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.model import Floats, Rows
 

@@ -1,1 +1,1 @@
-"""What the dates of a corpus add: momentum, lateness and sessions."""
+"""What the dates of a corpus add: the momentum of each item."""

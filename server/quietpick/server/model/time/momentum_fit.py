@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.server.corpus.ratings import Corpus
-from quietpick.server.corpus.shards import Shard, join, order_of
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.time.momentum import Clock, Momentum
+from quietpick.server.newton import Derivatives, maximise
+from quietpick.server.shards import Shard, join, order_of
 from quietpick.shared.release.model import DAY, Floats, Rows
 
 _SAMPLE = 400_000  # about as many ratings as the choice is made on, so that it stays quick
@@ -74,12 +75,7 @@ def _sample(shard: Shard, share: float) -> Shard:
     shard = shard.take(np.flatnonzero(shard.people / 2.0**64 <= share))
     assert shard.times is not None
     order = order_of(shard.owners << 32 | shard.times)
-    return _only(shard.keep(order, shard.people, shard.lengths), shard.times[order] > 0)
-
-
-def _only(shard: Shard, kept: NDArray[np.bool_]) -> Shard:
-    lengths = np.bincount(shard.owners[kept], minlength=len(shard.people))
-    return shard.keep(np.flatnonzero(kept), shard.people, lengths)
+    return shard.keep(order, shard.people, shard.lengths).where(shard.times[order] > 0)
 
 
 def _trials(sample: Shard, times: NDArray[Any], like: float, items: int) -> Iterator[_Trial]:
@@ -87,14 +83,16 @@ def _trials(sample: Shard, times: NDArray[Any], like: float, items: int) -> Iter
     places = np.arange(len(owners)) - sample.starts[owners]
     for share in _CUTS:
         cut, stop = np.quantile(times, [share, min(share + _WINDOW, 1)])
-        before = _only(sample, times <= cut)
-        had = before.lengths[owners]
+        before = sample.where(times <= cut)
+        had = np.bincount(owners[times <= cut], minlength=len(sample.people))[owners]
         liked = (had > 0) & (times > cut) & (times <= stop) & (places < had + _NEXT)
         liked &= sample.ratings >= like
         # A person with many likes counts for the root of their number.
         weights = np.sqrt(np.bincount(owners[liked], minlength=len(sample.people)))
         likes = np.bincount(sample.items[liked], 1 / weights[owners[liked]], items)
-        closed = np.bincount(before.items, weights[before.owners], items) / (weights.sum() + 1)
+        closed = np.bincount(before.items, weights[owners[times <= cut]], items) / (
+            weights.sum() + 1
+        )
         known = np.flatnonzero(np.bincount(before.items, minlength=items) >= _LEAST_RATERS)
         if len(known):
             timeless = Clock(0.0, 1.0)  # every rating is after this end, and so has no age
@@ -148,8 +146,8 @@ def _strength(trials: list[_Trial], share: float, like: float, items: int) -> _F
         clock = _clock(trial.before, share)
         past = _momentum(_count(trial.before, clock, like, items), clock).take(trial.items)
         features.append(np.column_stack([past.from_counts(), trial.still, np.log(past.raters)]))
-    powers = np.array([0.5, 0, 0.5])
-    for _ in range(_NEWTON_STEPS):
+
+    def derivatives_at(powers: Floats) -> Derivatives:
         likelihood, slope, curvature = 0.0, np.zeros(3), np.eye(3)
         for trial, terms in zip(trials, features, strict=True):
             logs = terms @ powers + np.log(trial.open_to)
@@ -159,7 +157,9 @@ def _strength(trials: list[_Trial], share: float, like: float, items: int) -> _F
             likelihood += trial.likes @ logs
             slope += trial.likes @ centred
             curvature += trial.likes.sum() * (centred.T * chances) @ centred
-        powers += np.linalg.solve(curvature, slope).clip(-0.5, 0.5)
-    error = np.sqrt(np.linalg.inv(curvature)[0, 0])
+        return Derivatives(likelihood, slope, curvature)
+
+    powers, last = maximise(derivatives_at, np.array([0.5, 0, 0.5]), _NEWTON_STEPS, 0.5)
+    error = np.sqrt(np.linalg.inv(last.curvature)[0, 0])
     strength = min(powers[0] - error, 1) if powers[0] > _SURE * error else 0
-    return _Fit(round(likelihood, 6), round(float(strength), 1))
+    return _Fit(round(last.value, 6), round(float(strength), 1))

@@ -1,4 +1,7 @@
-"""Spending less of a person's length on what is already known: that they rated popular items."""
+"""Shrinking the popularity direction before L2 clipping.
+
+That a person rated popular items is known already, so it should use up little of their L2 norm.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,34 +9,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.shared.release.model import Floats
-
-Matrix = NDArray[np.floating[Any]]
+Square = NDArray[np.floating[Any]]
 
 FACTOR = 0.3
 """From 0.25 to 0.5 gave 1 to 2% more NDCG@10 than 1, on each of four corpora."""
 
 
 @dataclass(frozen=True)
-class Squeeze:
-    """The map A that shrinks `direction`, of length 1, by `factor` and leaves the rest alone."""
+class Shrinking:
+    """The map A that shrinks the unit vector `direction` by `factor`, and nothing else."""
 
-    direction: Floats
+    direction: NDArray[np.float64]
     factor: float = FACTOR
 
     @classmethod
-    def along(cls, counts: Floats) -> "Squeeze":
+    def along(cls, counts: NDArray[np.float64]) -> "Shrinking":
         return cls(counts / np.linalg.norm(counts))
 
-    def apply(self, matrix: Matrix) -> None:
+    def apply(self, matrix: Square) -> None:
         """Replace M by A M A."""
         self._both_sides(matrix, self.factor)
 
-    def undo(self, matrix: Matrix) -> None:
+    def undo(self, matrix: Square) -> None:
         """Replace A M A by M."""
         self._both_sides(matrix, 1 / self.factor)
 
-    def _both_sides(self, matrix: Matrix, factor: float) -> None:
+    def _both_sides(self, matrix: Square, factor: float) -> None:
         direction = self.direction.astype(matrix.dtype)
         change = (factor - 1) * direction
         matrix += np.outer(change, direction @ matrix)

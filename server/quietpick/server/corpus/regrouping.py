@@ -1,11 +1,12 @@
 """Regrouping ratings by person into shards, with one rating for each person and item."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from quietpick.server.shards import Shard, join, order_of
 from quietpick.shared.release.model import Scale
 
 BUCKET_BITS = 12
@@ -15,90 +16,21 @@ STARS = Scale(1, 5)
 """The scale of a corpus without ratings. An event is its top; a rank is spread over it."""
 
 
-@dataclass(frozen=True)
-class Shard:
-    """The ratings of some people, in runs: `lengths[p]` of them belong to `people[p]`.
-
-    Once settled, people and each one's items ascend, and times are whole seconds or 0 for none.
-    `rated` is None, or false for a row that was seen but not rated. Such a row holds that person's
-    mean rating, which says nothing for or against the item. Before settling, it holds NaN.
-    """
-
-    people: NDArray[np.uint64]
-    lengths: NDArray[np.intp]
-    items: NDArray[np.uint32]
-    ratings: NDArray[np.float32]
-    times: NDArray[Any] | None
-    rated: NDArray[np.bool_] | None = None
-
-    def __sizeof__(self) -> int:
-        """Tell a cluster's workers what a shard weighs, so that they can spill it to disk."""
-        return sum(array.nbytes for array in vars(self).values() if array is not None)
-
-    @property
-    def starts(self) -> NDArray[np.intp]:
-        return np.concatenate([[0], np.cumsum(self.lengths)])
-
-    @property
-    def owners(self) -> NDArray[np.intp]:
-        """The position in `people` of each rating's owner."""
-        return np.repeat(np.arange(len(self.people)), self.lengths)
-
-    @property
-    def buckets(self) -> NDArray[np.intp]:
-        return (self.people >> np.uint64(64 - BUCKET_BITS)).astype(np.intp)
-
-    def take(self, runs: NDArray[np.intp], starts: NDArray[np.intp] | None = None) -> "Shard":
-        """Return the given runs, in the given order. Many calls can share one `starts`."""
-        lengths = self.lengths[runs]
-        firsts = (self.starts if starts is None else starts)[runs]
-        places = np.repeat(firsts - np.cumsum(lengths) + lengths, lengths)
-        places += np.arange(len(places))
-        return self.keep(places, self.people[runs], lengths)
-
-    def keep(
-        self, places: NDArray[Any], people: NDArray[np.uint64], lengths: NDArray[np.intp]
-    ) -> "Shard":
-        times, rated = (None if it is None else it.take(places) for it in (self.times, self.rated))
-        items, ratings = self.items.take(places), self.ratings.take(places)
-        return Shard(people, lengths, items, ratings, times, rated)
-
-
 def deal(rows: Shard, shards: int) -> list[Shard]:
     """Split rows into one piece for each shard."""
-    homes = rows.buckets * shards >> BUCKET_BITS
+    buckets = (rows.people >> np.uint64(64 - BUCKET_BITS)).astype(np.intp)
+    homes = buckets * shards >> BUCKET_BITS
     order = np.argsort(homes.astype(np.uint16), kind="stable")
     edges = np.searchsorted(homes[order], range(1, shards))
     starts = rows.starts
     return [rows.take(runs, starts) for runs in np.split(order, edges)]
 
 
-def join(*pieces: Shard) -> Shard:
-    if len(pieces) == 1:
-        return pieces[0]
-
-    def optional(arrays: list[NDArray[Any] | None], missing: Any) -> NDArray[Any] | None:
-        if all(array is None for array in arrays):
-            return None
-        pairs = zip(arrays, pieces, strict=True)
-        return np.concatenate(
-            [np.full(len(p.items), missing) if a is None else a for a, p in pairs]
-        )
-
-    return Shard(
-        np.concatenate([piece.people for piece in pieces]),
-        np.concatenate([piece.lengths for piece in pieces]),
-        np.concatenate([piece.items for piece in pieces]),
-        np.concatenate([piece.ratings for piece in pieces]),
-        optional([piece.times for piece in pieces], np.uint32(0)),
-        optional([piece.rated for piece in pieces], True),
-    )
-
-
 def settle(feedback: str, neutral: float, *pieces: Shard) -> Shard:
     """Sort a shard's pieces together, and keep one row for each person and item.
 
-    `neutral` stands in for the mean rating of a person who rated nothing.
+    A rating of NaN marks a row that was seen but not rated. `neutral` stands in for the
+    mean rating of a person who rated nothing.
     """
     rows = join(*pieces)
     people, owners = np.unique(rows.people, return_inverse=True)
@@ -163,21 +95,6 @@ def ranks_within(groups: NDArray[Any], values: NDArray[Any]) -> NDArray[np.float
         firsts, np.diff(firsts, append=len(keys))
     )
     return ranks
-
-
-def order_of(keys: NDArray[np.int64]) -> NDArray[np.intp]:
-    """Return a stable argsort of keys that hold one number in each half."""
-    low, place = int((keys & 0xFFFFFFFF).max(initial=0)).bit_length(), len(keys).bit_length()
-    if int(keys.max(initial=0) >> 32).bit_length() + low + place > 64:
-        return np.argsort(keys, kind="stable")
-    # Sorting values is several times as quick as argsort, so each key carries its own place.
-    packed = keys.view(np.uint64) >> 32 << low
-    packed |= keys.view(np.uint32)[::2]
-    packed <<= place
-    packed |= np.arange(len(keys), dtype=np.uint64)
-    packed.sort()
-    packed &= (1 << place) - 1
-    return packed.view(np.intp)
 
 
 def _firsts(values: NDArray[Any]) -> NDArray[np.intp]:

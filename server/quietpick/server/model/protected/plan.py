@@ -13,18 +13,19 @@ from quietpick.server.model.fitted import FLOOR, Baselines
 from quietpick.server.model.method import Method
 from quietpick.server.model.protected import estimates
 from quietpick.server.model.protected.estimates import Averages
+from quietpick.server.model.protected.measurements import Gram, Measurements
 from quietpick.server.model.time.momentum import Momentum, from_noisy, noisy_clock
 from quietpick.server.privacy.boundary import Boundary
-from quietpick.server.privacy.measurements import Gram, Measurements
-from quietpick.server.privacy.squeeze import Squeeze
-from quietpick.shared.release.model import Floats, Scale
+from quietpick.server.privacy.contributions import Centring
+from quietpick.server.privacy.shrinking import Shrinking
+from quietpick.shared.release.model import DAY, Floats, Scale
 
 # These were tuned for NDCG@10 at epsilon 4; docs/privacy.md names the corpora.
 PEOPLE_SHARE = 0.003
 OVERALL_SHARES = (0.0005, 0.04)  # the least and the most for each sum about the scale
 OVERALL_NOISE = 1 / 50  # the noise to aim for on those sums, as a share of the people
 COUNT_SHARES = (0.1, 0.45)
-COUNT_SIZES = {True: 160, False: 400}  # the counts' share is this over the size, by catalogue
+COUNT_SIZES = {True: 160, False: 400}  # the counts' share is this over the size; True is public
 BIAS_SHARE = 0.05
 WEEKS_SHARE, RECENT_SHARE = 0.015, 0.05
 LEAST_DATED_SIZE = 1500  # under this, hardly any week has enough people to stand out
@@ -35,26 +36,36 @@ LARGEST_HEAD = 2500  # bounds the time, which grows as its cube
 
 
 def measure(
-    boundary: Boundary, method: Method, listed: Collection[str], largest_head: int
+    boundary: Boundary,
+    feedback: str,
+    declared: Scale | None,
+    method: Method,
+    listed: Collection[str],
+    largest_head: int,
 ) -> Measurements:
-    """Spend the boundary's budget. `listed` are the catalogue's ids."""
+    """Spend the boundary's budget. `listed` are the catalogue's ids.
+
+    `feedback` follows from the corpus's columns, and `declared` is the range that the operator
+    gave, if any. Neither depends on anyone's ratings.
+    """
     budget, privacy = boundary.budget, boundary.privacy
     census = boundary.people(PEOPLE_SHARE)
     people = max(float(census.values.sum()), census.sigma)
-    size, varied = people * budget.mu, boundary.feedback != "events"
+    size, varied = people * budget.mu, feedback != "events"
     overall = float(np.clip((OVERALL_NOISE * size) ** -2, *OVERALL_SHARES))
-    scale = _scale(boundary, overall)
-    averages = estimates.averages_of(boundary.averages(overall, scale), people, scale, varied)
+    scale = _scale(boundary, overall, feedback, declared)
+    sums = boundary.averages(overall, scale.low, scale.high)
+    averages = estimates.averages_of(sums, people, scale, varied)
 
     paired = size >= LEAST_SIZES[privacy.public_catalogue]
     share = budget.left - BIAS_SHARE * varied
     if paired:
-        share = float(np.clip(COUNT_SIZES[privacy.public_catalogue] / size, *COUNT_SHARES))
+        share = _count_share(size, privacy.public_catalogue)
     ids, counts, raters, faint_raters = _items(boundary, share, listed, method, averages, people)
 
     baselines = Baselines(averages.mean, np.zeros(len(ids)), averages.spread)
     if varied and ids:
-        sums = boundary.residuals(min(BIAS_SHARE, budget.left), ids, scale, baselines)
+        sums = boundary.residuals(min(BIAS_SHARE, budget.left), ids, _centring(scale, baselines))
         baselines = estimates.baselines_of(sums, counts, raters, averages)
 
     momentum = None
@@ -67,13 +78,14 @@ def measure(
         head = method.head or _head_size(size, counts, budget.sigma(budget.left))
         head = min(head, len(ids), largest_head, LARGEST_HEAD)
         if head > 1:
-            squeeze, similarity = Squeeze.along(counts[:head]), method.similarity
-            sums = boundary.gram(budget.left, ids[:head], scale, baselines, similarity, squeeze)
-            gram = Gram(sums, squeeze)
+            shrinking, similarity = Shrinking.along(counts[:head]), method.similarity
+            strengths = _centring(scale, baselines), similarity.enthusiasm or 0, similarity.learns
+            sums = boundary.gram(budget.left, ids[:head], *strengths, shrinking)
+            gram = Gram(sums, shrinking)
     return Measurements(
         boundary.guarantee,
         people,
-        boundary.feedback,
+        feedback,
         scale,
         ids,
         raters,
@@ -84,9 +96,25 @@ def measure(
     )
 
 
-def _scale(boundary: Boundary, share: float) -> Scale:
-    scale = boundary.declared
-    if scale and boundary.feedback != "ratings":
+def largest_count_noise(people: int, mu: float) -> float:
+    """Return the most noise that `measure` is likely to put on the counts of private items."""
+    size = people * mu + 4 * (2 / PEOPLE_SHARE) ** 0.5  # four standard deviations of the census
+    share = 1 - PEOPLE_SHARE - 4 * OVERALL_SHARES[1] - BIAS_SHARE
+    if size >= LEAST_SIZES[False]:
+        share = _count_share(size, public_catalogue=False)
+    return float(1 / (mu * share**0.5))
+
+
+def _count_share(size: float, public_catalogue: bool) -> float:
+    return float(np.clip(COUNT_SIZES[public_catalogue] / size, *COUNT_SHARES))
+
+
+def _centring(scale: Scale, baselines: Baselines) -> Centring:
+    return Centring(scale.low, scale.high, baselines.mean, baselines.spread, baselines.bias)
+
+
+def _scale(boundary: Boundary, share: float, feedback: str, scale: Scale | None) -> Scale:
+    if scale and feedback != "ratings":
         return scale
     scale = scale or estimates.standard_range(boundary.tops(share), boundary.bottoms(share))
     return estimates.with_step(scale, boundary.steps(share))
@@ -113,7 +141,8 @@ def _items(
     counts = estimates.expected_counts(noisy) if boundary.privacy.public_catalogue else noisy.values
     raters = np.clip(counts * averages.raters_per_count, 1, max(people, 1))
     clear = estimates.clearly_rated(noisy)
-    clear = clear[raters[clear] >= (method.min_raters or 0)]
+    # The most rated item always stays, so that noise does not decide whether there is a release.
+    clear = clear[: max(np.count_nonzero(raters[clear] >= (method.min_raters or 0)), 1)]
     faint = np.setdiff1d(np.flatnonzero(raters >= max(method.min_raters or 0, FLOOR)), clear)
     faint_raters = {ids[at]: float(raters[at]) for at in faint}
     return _Items([ids[at] for at in clear], counts[clear], raters[clear], faint_raters)
@@ -123,7 +152,8 @@ def _momentum(boundary: Boundary, ids: list[str], raters: Floats, scale: Scale) 
     clock = noisy_clock(*boundary.last_weeks(WEEKS_SHARE))
     if clock is None:
         return None
-    return from_noisy(*boundary.recent_likes(RECENT_SHARE, ids, scale, clock), raters, clock)
+    likes = boundary.recent_likes(RECENT_SHARE, ids, scale.like, clock.end, clock.half_life * DAY)
+    return from_noisy(*likes, raters, clock)
 
 
 def _head_size(size: float, counts: Floats, sigma: float) -> int:

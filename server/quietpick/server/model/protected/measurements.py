@@ -6,16 +6,16 @@ from typing import NamedTuple
 from quietpick.server.model.fitted import Baselines
 from quietpick.server.model.time.momentum import Momentum
 from quietpick.server.privacy.noise import Noisy
-from quietpick.server.privacy.squeeze import Squeeze
+from quietpick.server.privacy.shrinking import Shrinking
 from quietpick.shared.release.about import Guarantee
 from quietpick.shared.release.model import Floats, Scale
 
 
 class Gram(NamedTuple):
-    """Sums over pairs of the first items, the head. Their noise is even once it is squeezed."""
+    """Sums over pairs of the first items, the head. `shrinking` makes their noise even."""
 
     sums: Noisy
-    squeeze: Squeeze
+    shrinking: Shrinking
 
 
 @dataclass(frozen=True)
