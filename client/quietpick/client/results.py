@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from quietpick.client.entries import Entry, Kind
-from quietpick.client.recommend.picks import Pick
 from quietpick.shared.release.about import About
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.model import Scale
@@ -190,51 +189,3 @@ class Status(NamedTuple):
     counts: dict[Kind, int]
     waiting: int
     histogram: dict[str, int]
-
-
-class Group(NamedTuple):
-    """The user's ratings of one decade or genre: how many, their mean, and the crowd's for them."""
-
-    name: str
-    ratings: int
-    mine: float
-    crowd: float
-
-
-class Difference(NamedTuple):
-    rating: Rating
-    crowd: float
-
-
-class Taste(NamedTuple):
-    """`above` and `below` are the ratings that differ most from the crowd's, each way."""
-
-    decades: list[Group]
-    genres: list[Group]
-    above: list[Difference]
-    below: list[Difference]
-
-
-class Overview(NamedTuple):
-    """Several short lists of picks, and what it takes to ask for more of each.
-
-    Those `alike` go with an item that the user `loved`. The `discoveries` were picked with this
-    `novelty`, and the `new` ones came out in the year `since` or later.
-    """
-
-    for_you: list[Pick]
-    loved: Item | None
-    alike: list[Pick]
-    novelty: float
-    discoveries: list[Pick]
-    since: int | None
-    new: list[Pick]
-    watchlist: list[Pick]
-
-
-class Listing(NamedTuple):
-    """A page of the user's items, how many are on all the pages, and how many each kind holds."""
-
-    items: list[Item]
-    total: int
-    counts: dict[Kind, int]

@@ -23,6 +23,6 @@ def open_command(
       quietpick open
       quietpick open --library books
     """
-    from quietpick.client.web.server import serve
+    from quietpick.client.web.local.server import serve
 
     serve(Library.open(name=name).name, port, browser=not no_browser)

@@ -35,6 +35,7 @@ from quietpick.shared.release.model import Scale
 from quietpick.shared.scoring.history import History
 
 if TYPE_CHECKING:
+    from quietpick.client.library.browsing import Listing, Overview
     from quietpick.client.sync import Installer
 
 Progress = Callable[[str, float], None]
@@ -304,7 +305,7 @@ class Library:
         """Return the ratings that count, newest first."""
         return summaries.ratings(*self._history())
 
-    def taste(self) -> results.Taste:
+    def taste(self) -> summaries.Taste:
         """Sum up the ratings by decade and genre, beside the crowd's."""
         return summaries.taste(*self._history())
 
@@ -322,14 +323,15 @@ class Library:
         text: str = "",
         genre: str = "",
         order: str = "latest",
-    ) -> results.Listing:
+    ) -> "Listing":
         """Return a page of the user's items, in `order`: latest, highest, lowest, title or year."""
         from quietpick.client.library import browsing
 
         check_count(n, "The number of items")
         check_count(page, "A page", 1)
-        part = slice(n * (page - 1), n * page)
-        return browsing.listing(*self._history(), kind, text, genre, order, part)
+        query = browsing.ListingQuery(Kind(kind), n, page, order, text, genre)
+        with self._session(reading=True) as session:
+            return browsing.listing(session, session.history(), query)
 
     def shelve(self, name: str, item_ids: Iterable[str]) -> None:
         with self._session() as session:
@@ -390,7 +392,7 @@ class Library:
         )
         return picking.recommend(installed, history, n, guests, me, options)
 
-    def overview(self, first: int = 10, each: int = 5) -> results.Overview:
+    def overview(self, first: int = 10, each: int = 5) -> "Overview":
         """Return the `first` picks, and so many of `each` other sort, for a home screen."""
         from quietpick.client.library import browsing
 

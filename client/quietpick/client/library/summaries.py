@@ -1,16 +1,23 @@
-"""A history in figures: its ratings one by one, by value, by decade and by genre."""
+"""A history in figures: its ratings one by one, by value, decade, genre and person."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from statistics import fmean
+from typing import NamedTuple
 
 from quietpick.client.library.installed import Installed
-from quietpick.client.results import Difference, Group, Rating, Taste
+from quietpick.client.recommend.filters import holds_books
+from quietpick.client.results import Rating
 from quietpick.shared.release.model import Knowledge, Scale
 from quietpick.shared.scoring.history import History
 
 _MOST_BARS = 10
-_DIFFERENCES = 8
+_SHOWN = 8
+_LEADS = 3
+"""How many of a film's actors count, from the top of the bill."""
+# These three were set by eye, on real histories.
+_LEAST_OF_A_GENRE, _GENRE_PRIOR, _PERSON_PRIOR = 3, 20, 3
 
 
 def ratings(installed: Installed, mine: History) -> list[Rating]:
@@ -36,33 +43,110 @@ def histogram(values: Iterable[float], scale: Scale) -> dict[str, int]:
     return {f"{rating:.4g}": counts[at] for at, rating in enumerate(bars)}
 
 
-def taste(installed: Installed, mine: History) -> Taste:
-    catalogue, model = installed.catalogue, installed.release.model
-    decades: dict[str, list[Difference]] = defaultdict(list)
-    genres: dict[str, list[Difference]] = defaultdict(list)
-    known = []
-    for rating in ratings(installed, mine):
-        row = catalogue.rows[rating.item_id or ""]
-        it = Difference(rating, model.settings.mean + model.bias.item(row))
-        if rating.year:
-            decades[f"{rating.year // 10 * 10}s"].append(it)
-        for genre in catalogue.values("genres", row):
-            genres[genre].append(it)
-        if model.knowledge.item(row) == Knowledge.RATINGS and model.feedback == "ratings":
-            known.append(it)
-    known.sort(key=lambda it: it.rating.rating - it.crowd)
-    return Taste(
-        sorted(_groups(decades), key=lambda group: int(group.name[:-1])),
-        sorted(_groups(genres), key=lambda group: -group.ratings),
-        [it for it in known[::-1][:_DIFFERENCES] if it.rating.rating > it.crowd],
-        [it for it in known[:_DIFFERENCES] if it.rating.rating < it.crowd],
-    )
+class RatingGroup(NamedTuple):
+    """The user's ratings of one decade, genre or person: their number and their mean, `mine`.
+
+    `crowd` is other people's mean for those of the titles that enough of them rated, if any.
+    """
+
+    name: str
+    ratings: int
+    mine: float
+    crowd: float | None
 
 
-def _groups(members: dict[str, list[Difference]]) -> list[Group]:
-    return [
-        Group(
-            name, len(each), fmean(it.rating.rating for it in each), fmean(it.crowd for it in each)
+class Disagreement(NamedTuple):
+    rating: Rating
+    crowd: float
+
+
+class Taste(NamedTuple):
+    """A summary of the user's ratings.
+
+    `makers` (authors or directors) and `actors` are favourites, best first, and so is
+    `favourite_genres`. `generosity` is how far the user rates above the crowd on average. `above`
+    are likes that the crowd rates lower, and `below` are no likes, which the crowd rates higher.
+    """
+
+    ratings: int
+    mean: float
+    histogram: dict[str, int]
+    decades: list[RatingGroup]
+    genres: list[RatingGroup]
+    favourite_genres: list[RatingGroup]
+    makers: list[RatingGroup]
+    actors: list[RatingGroup]
+    generosity: float | None
+    above: list[Disagreement]
+    below: list[Disagreement]
+
+
+def taste(installed: Installed, history: History) -> Taste:
+    catalogue, model, scale = installed.catalogue, installed.release.model, installed.scale
+    mine = {catalogue.rows[item_id]: rating for item_id, rating in history.ratings.items()}
+    overall, times = fmean(mine.values()) if mine else 0.0, history.rated_at
+    # An item's bias is a guess from its details unless enough people have rated it.
+    crowd = {
+        row: min(max(model.settings.mean + model.bias.item(row), scale.low), scale.high)
+        for row in mine
+        if model.feedback == "ratings" and model.knowledge.item(row) == Knowledge.RATINGS
+    }
+
+    def grouped(names_of: Callable[[int], Iterable[str]], least: int = 1) -> list[RatingGroup]:
+        members = defaultdict(list)
+        for row in mine:
+            for name in names_of(row):
+                members[name].append(row)
+        return [
+            RatingGroup(
+                name,
+                len(rows),
+                fmean([mine[row] for row in rows]),
+                fmean(known) if (known := [crowd[row] for row in rows if row in crowd]) else None,
+            )
+            for name, rows in members.items()
+            if len(rows) >= least
+        ]
+
+    def favourites(groups: list[RatingGroup], prior: int) -> list[RatingGroup]:
+        """Rank by the mean, shrunk towards the overall one as if by `prior` more ratings."""
+        liked = [group for group in groups if group.mine >= max(overall, scale.at(0.5))]
+        liked.sort(
+            key=lambda group: (
+                (overall - group.mine) * group.ratings / (group.ratings + prior),
+                -group.ratings,
+            )
         )
-        for name, each in members.items()
-    ]
+        return liked[:_SHOWN]
+
+    def disagreements(rows: Iterable[int], sign: int) -> list[Disagreement]:
+        gaps = {row: sign * (mine[row] - crowd[row]) for row in rows}
+        widest = sorted(gaps, key=gaps.__getitem__, reverse=True)[:_SHOWN]
+        items = {row: catalogue.item(row) for row in widest if gaps[row] >= scale.step / 2}
+        return [
+            Disagreement(
+                Rating(item.item_id, item.title, item.year, mine[row], times[item.item_id]),
+                crowd[row],
+            )
+            for row, item in items.items()
+        ]
+
+    def decade(row: int) -> list[str]:
+        return [f"{year // 10 * 10}s"] if (year := catalogue.year(row)) and year > 0 else []
+
+    makers = "authors" if holds_books(catalogue) else "directors"
+    genres = grouped(partial(catalogue.values, "genres"))
+    common = [genre for genre in genres if genre.ratings >= _LEAST_OF_A_GENRE]
+    return Taste(
+        len(mine),
+        overall,
+        histogram(mine.values(), scale),
+        sorted(grouped(decade), key=lambda group: int(group.name[:-1])),
+        sorted(genres, key=lambda group: -group.ratings),
+        favourites(common, _GENRE_PRIOR),
+        favourites(grouped(partial(catalogue.values, makers), 2), _PERSON_PRIOR),
+        favourites(grouped(lambda row: catalogue.values("cast", row)[:_LEADS], 3), _PERSON_PRIOR),
+        fmean([mine[row] - crowd[row] for row in crowd]) if crowd else None,
+        disagreements((row for row in crowd if mine[row] >= scale.like), 1),
+        disagreements((row for row in crowd if mine[row] <= scale.at(0.6)), -1),
+    )

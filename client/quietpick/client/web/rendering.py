@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from zlib import crc32
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, ModuleLoader, StrictUndefined
 
 from quietpick.client import Item, import_wording, wording
+from quietpick.client.web import words
 
-_COLOURS, _SHAPES = 12, 9  # as many as style.css has
+_COLOURS, _SHAPES = 16, 8  # as many as style.css has
 _TITLE_SIZES = (14, 30, 60)  # a title longer than each of these gets smaller type
 
 
@@ -20,9 +21,10 @@ def title_parts(item: Item) -> tuple[str, str]:
 
 
 def cover(item: Item) -> str:
-    """Return the classes that draw a cover. A series, or one person's work, shares a colour."""
-    colour = crc32((item.series or wording.maker(item) or item.title).encode()) % _COLOURS
-    shape = crc32(item.title.encode()[::-1]) % _SHAPES
+    """Return the classes that draw a cover. The volumes of a series share a colour."""
+    name = f"{item.title} {item.year}"
+    colour = crc32((item.series or name).encode()) // _SHAPES % _COLOURS
+    shape = crc32(name.encode()) % _SHAPES
     size = sum(len(title_parts(item)[0]) > length for length in _TITLE_SIZES)
     return f"colour{colour} shape{shape} size{size}"
 
@@ -43,19 +45,26 @@ def percent(part: float, whole: float) -> str:
     return f"{100 * min(max(part / whole, 0), 1) if whole else 0:.1f}%"
 
 
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+_SOURCES = Path(__file__).with_name("templates")
+COMPILED = _SOURCES.with_name("compiled_templates")
+"""Where the app keeps the templates as bytecode, from its first visit on."""
+
+TEMPLATES = Environment(
+    loader=ModuleLoader(COMPILED) if COMPILED.is_dir() else FileSystemLoader(_SOURCES),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"wording": wording, "import_wording": import_wording, "percent": percent}
-_TEMPLATES.filters |= {
+TEMPLATES.globals |= {"wording": wording, "import_wording": import_wording, "percent": percent}
+TEMPLATES.filters |= {
     "cover": cover,
     "title_parts": title_parts,
     "outside_links": outside_links,
+    "library_title": words.library_title,
+    "long_date": words.long_date,
+    "whole_sentences": words.whole_sentences,
     "counted": wording.counted,
     "plain": "{:.4g}".format,
     "tenths": "{:.1f}".format,
@@ -65,4 +74,4 @@ _TEMPLATES.filters |= {
 
 
 def render(template: str, values: Mapping[str, object]) -> bytes:
-    return _TEMPLATES.get_template(f"{template}.html").render(values).encode(errors="replace")
+    return TEMPLATES.get_template(f"{template}.html").render(values).encode(errors="replace")

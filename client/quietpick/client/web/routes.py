@@ -1,36 +1,44 @@
 """Every address of the page. A GET only shows; whatever changes anything is a POST."""
 
 from collections.abc import Callable
-from pathlib import Path
-
-from starlette.responses import PlainTextResponse, Response
 
 from quietpick.client import NoRelease, UnknownId, UserError
-from quietpick.client.web.forms import Form
-from quietpick.client.web.guard import REFUSAL
+from quietpick.client.errors import DamagedLibrary
 from quietpick.client.web.memory import Memories
-from quietpick.client.web.views import imports, library, marks, picks, release, titles
-from quietpick.client.web.visit import Visit, failure
+from quietpick.client.web.messages import Answer, Form
+from quietpick.client.web.views import (
+    catalogue,
+    friends,
+    history,
+    imports,
+    marks,
+    picks,
+    review,
+    settings,
+    titles,
+)
+from quietpick.client.web.visit import Visit
 from quietpick.shared.errors import ReleaseError
 
-View = Callable[[Visit], Response]
+View = Callable[[Visit], Answer]
 
 GET: dict[str, View] = {
     "": picks.home,
     "picks": picks.picks,
-    "group": picks.group,
+    "group": friends.group,
     "search": titles.search,
     "title": titles.title,
     "quiz": marks.quiz,
     "import": imports.start,
     "preview": imports.preview,
-    "review": imports.review,
-    "library": library.browse,
-    "taste": library.taste,
-    "export": library.export,
-    "settings": release.settings,
-    "switch": release.switch,
-    "progress": release.progress,
+    "review": review.questions,
+    "library": history.browse,
+    "taste": history.taste,
+    "check": history.check,
+    "export": settings.export,
+    "settings": settings.settings,
+    "switch": settings.switch,
+    "progress": catalogue.progress,
 }
 POST: dict[str, View] = {
     "mark": marks.mark,
@@ -43,43 +51,65 @@ POST: dict[str, View] = {
     "read-again": imports.read_again,
     "confirm-import": imports.confirm,
     "cancel-import": imports.cancel,
-    "undo-import": imports.undo,
-    "settle": imports.settle,
-    "remove-friend": picks.remove_friend,
-    "erase": library.erase,
-    "sync": release.sync,
-    "install": release.install,
+    "undo-import": imports.take_back,
+    "settle": review.settle,
+    "accept": review.accept,
+    "remove-friend": friends.remove,
+    "erase": settings.erase,
+    "set-aside": settings.set_aside,
+    "rename": settings.rename,
+    "delete": settings.delete,
+    "sync": catalogue.sync,
+    "install": catalogue.install,
+    "cancel": catalogue.cancel,
 }
-_STATIC = {"style.css": "text/css", "page.js": "text/javascript", "icon.svg": "image/svg+xml"}
 
 
-def respond(memories: Memories, path: str, posted: bool, form: Form) -> Response:
+def respond(memories: Memories, path: str, posted: bool, form: Form) -> Answer:
     """Answer a request for LIBRARY/NAME."""
     library_name, slash, name = path.partition("/")
-    if name in _STATIC and not posted:
-        content = (Path(__file__).with_name("static") / name).read_bytes()
-        return Response(content, media_type=_STATIC[name])
     try:
-        visit = Visit(memories.of(library_name), name, form, posted)
+        visit = Visit(memories, memories.of(library_name), name, form, posted)
     except UserError:
         slash = ""
     if not slash or "/" in name:
-        return PlainTextResponse(REFUSAL, 404)
-    view, other = (POST.get(name), GET) if posted else (GET.get(name), POST)
+        return Answer(b"There is no such page.", 404, "text/plain")
+    view, others = (POST.get(name), GET) if posted else (GET.get(name), POST)
     if not view:
-        return visit.show("problem", 405 if name in other else 404, text="There is no such page.")
+        status = 405 if name in others else 404
+        return visit.show("setup/problem", status, text="There is no such page.", remedy="")
+    if posted:
+        with memories.shell.lock:
+            return _once(view, visit)
+    try:
+        return view(visit)
+    except Exception as error:
+        return _problem(visit, error)
+
+
+def _once(view: View, visit: Visit) -> Answer:
+    """Carry out a form. One that comes twice from one screen, as by a double click, counts once."""
+    form, memory = visit.form, visit.memory
+    key = (visit.name, hash((*form.fields, *form.files)))
+    if form.text("screen") and memory.last_form and memory.last_form[0] == key:
+        return memory.last_form[1]
     try:
         if form.refusal:
             raise UserError(form.refusal)
-        return view(visit)
+        answer = view(visit)
     except Exception as error:
-        return visit.tell(failure(error)) if posted else _problem(visit, error)
+        return visit.failed(error)
+    memory.last_form = (key, answer)
+    return answer
 
 
-def _problem(visit: Visit, error: Exception) -> Response:
+def _problem(visit: Visit, error: Exception) -> Answer:
     if isinstance(error, NoRelease):
-        return release.welcome(visit)
-    note = failure(error)
-    repair = isinstance(error, ReleaseError) or note.choice == "new_publisher"
-    code = 404 if isinstance(error, UnknownId) else 200 if isinstance(error, UserError) else 500
-    return visit.show("problem", code, text=note.text, repair=repair)
+        return visit.show("setup/welcome")
+    remedy = ""
+    if isinstance(error, DamagedLibrary):
+        remedy = "set aside"
+    elif isinstance(error, ReleaseError):
+        remedy = "sync"
+    status = 404 if isinstance(error, UnknownId) else 200 if isinstance(error, UserError) else 500
+    return visit.show("setup/problem", status, text=visit.explain(error), remedy=remedy)

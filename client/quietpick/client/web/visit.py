@@ -1,30 +1,38 @@
 """One request, as a view sees it, and the ways to answer it. All addresses are relative."""
 
 import re
+import secrets
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
-from threading import Thread
+from functools import cached_property, partial
+from typing import TypeVar, cast
+from urllib.parse import quote, urlencode
 
-from starlette.datastructures import QueryParams
-from starlette.responses import HTMLResponse, RedirectResponse, Response
-
-from quietpick.client import ChoiceNeeded, Item, UserError
-from quietpick.client.library.screens import Snapshot
+from quietpick.client import ChoiceNeeded, Item, UnknownId, UserError
+from quietpick.client.library.screens import PageLibrary
 from quietpick.client.results import ReleaseFacts
-from quietpick.client.web.forms import Form
-from quietpick.client.web.memory import Job, Memory, Note
+from quietpick.client.web.memory import Job, Memories, Memory, Note, Undoable
+from quietpick.client.web.messages import Answer, Form, go
 from quietpick.client.web.rendering import render
+from quietpick.client.web.words import Vocabulary, in_plain_words, vocabulary
 from quietpick.shared.terminal.program import report_bug
 
-_OWN_ADDRESS = re.compile(r"(\./|[a-z]+)(\?[!-~]*)?")
-_PATIENCE_SECONDS = 2  # work that takes longer gets a page of progress
+T = TypeVar("T")
+
+_OWN_ADDRESS = re.compile(r"(\./|[a-z]+)(\?[!-\"$-~]*)?")
 
 
 class Visit:
-    def __init__(self, memory: Memory, name: str, form: Form, posted: bool) -> None:
-        self.memory, self.name, self.form = memory, name, form
-        self.library = memory.library if posted else Snapshot(memory.library)
+    """`name` is that of the screen or the action. `kept` numbers the list that a screen shows."""
+
+    def __init__(
+        self, memories: Memories, memory: Memory, name: str, form: Form, posted: bool
+    ) -> None:
+        self.memories, self.memory, self.shell = memories, memory, memories.shell
+        self.name, self.form = name, form
+        self.library = PageLibrary(memory.library, snapshot=not posted)
+        self.note = memory.notes.get(self.numbered("note"))
+        self.kept = self.numbered("kept") if posted else None
 
     @cached_property
     def release(self) -> ReleaseFacts | None:
@@ -32,79 +40,136 @@ class Visit:
             return self.library.release
         return None
 
-    @cached_property
+    @property
     def books(self) -> bool:
         return self.library.release.books
+
+    @property
+    def words(self) -> Vocabulary:
+        return vocabulary(self.release)
+
+    @property
+    def in_app(self) -> bool:
+        return self.shell.sync_site is not None
+
+    def plain(self, message: object) -> str:
+        return in_plain_words(str(message), self.words)
+
+    def numbered(self, field: str) -> int | None:
+        """Return the number by which a field names something in memory, if it is one."""
+        text = self.form.text(field)[:9]
+        return int(text) if text.isdecimal() else None
+
+    def typed(self, field: str) -> str:
+        """Return what a field should hold: what it held in a form that has just failed, if any."""
+        return (self.note.typed.text(field) if self.note else "") or self.form.text(field)
 
     def item(self) -> Item:
         """Return the item that a form is about, unless a sync has given its id to another."""
         item = self.library.item(self.form.text("id"))
-        shown = self.form.fields.get("title", item.title)
-        if re.findall(r"\w", shown) != re.findall(r"\w", item.title):
-            raise UserError("The release has changed since that page was shown. Try again.")
+        for shown in self.form.every("title"):
+            if re.findall(r"\w", shown) != re.findall(r"\w", item.title):
+                raise UserError("The catalogue has changed since that page was shown. Try again.")
         return item
 
-    def here(self, **changes: object) -> str:
-        """Return this page's address, with some fields changed, or with None left out."""
-        changes = {"note": None} | changes
-        fields = [it for it in self.form.fields.multi_items() if it[0] not in changes and it[1]]
-        fields += [(name, str(value)) for name, value in changes.items() if value is not None]
-        return f"{self.name or './'}?{QueryParams(list(fields))}".removesuffix("?")
+    # Showing a screen
 
-    def show(self, template: str, code: int = 200, /, **values: object) -> Response:
-        number = self.form.text("note")[:9]
-        note = self.memory.notes.get(int(number)) if number.isdecimal() else None
-        values |= {"visit": self, "form": self.form, "here": self.here(), "note": note}
-        return HTMLResponse(render(template, values), code)
+    def here(self, **changes: object) -> str:
+        """Return this screen's address, with some fields changed, or with None left out."""
+        changes = {"note": None} | changes
+        fields = [
+            (name, value) for name, value in self.form.fields if name not in changes and value
+        ]
+        fields += [(name, str(value)) for name, value in changes.items() if value is not None]
+        return f"{self.name or './'}?{urlencode(fields, errors='replace')}".removesuffix("?")
+
+    def held_still(self, make_list: Callable[[], T]) -> T:
+        """Return a screen's list. Straight after a change on it, that is the list as it was.
+
+        So nothing slides under the pointer, until the screen is next loaded.
+        """
+        key = (self.name, self.library.release_digest)
+        if self.note:
+            self.kept, self.note.kept = self.note.kept, None
+        if (kept := self.memory.lists.get(self.kept)) and kept[:2] == key:
+            return cast(T, kept[2])
+        made = make_list()
+        self.kept = self.memory.lists.add((*key, made))
+        return made
+
+    def show(self, template: str, status: int = 200, /, **values: object) -> Answer:
+        values |= {
+            "visit": self,
+            "form": self.form,
+            "words": self.words,
+            "note": self.note,
+            "here": self.here(),
+            "screen_id": secrets.token_hex(8),
+            "undoable": list(self.memory.undoable.things.items())[-1:],
+        }
+        return Answer(render(template, values), status)
+
+    # Answering a form
 
     @property
     def back(self) -> str:
-        """The page that a form came from."""
+        """The screen that a form came from."""
         place = self.form.text("back")
         return place if _OWN_ADDRESS.fullmatch(place) else "./"
 
     def noted(self, note: Note, place: str = "") -> str:
-        """Return the address of `place`, or of the form's own page, with a note on it."""
-        anchor = "" if place else self.form.text("at")
+        """Return the address of `place`, or of the form's own screen, with a note on it."""
+        anchor = "" if place else quote(self.form.text("at"), errors="replace")
         place = place or self.back
         address = f"{place}{'&' if '?' in place else '?'}note={self.memory.notes.add(note)}"
         return f"{address}#{anchor}" if anchor else address
 
-    def tell(self, note: Note, place: str = "") -> Response:
-        return go(self.noted(note, place))
+    def tell(self, text: str, place: str = "") -> Answer:
+        return go(self.noted(Note(text), place))
 
-    def in_background(self, title: str, work: Callable[[Job], str]) -> Response:
-        """Start `work`, which returns the address to go to afterwards."""
-        job = Job(title)
+    def changed(
+        self, text: str, place: str = "", undo: Callable[[], object] | None = None
+    ) -> Answer:
+        """Say what was changed, and offer to undo it. By default that is what the library did."""
+        revert = undo or partial(self.library.undo, self.library.changes)
+        self.memory.undoable.add(Undoable(text, revert, self.kept))
+        return go(self.noted(Note(text, kept=self.kept, offers_undo=True), place))
 
-        def run() -> None:
-            try:
-                job.place = work(job)
-            except Exception as error:
-                job.place = self.noted(failure(error))
-            job.done.set()
-
-        Thread(target=run, daemon=True).start()
-        if job.done.wait(_PATIENCE_SECONDS):
-            return go(job.place)
-        return go(f"progress?job={self.memory.jobs.add(job)}")
-
-
-def go(place: str) -> Response:
-    return RedirectResponse(place, 303)
-
-
-def failure(error: Exception) -> Note:
-    """Say what went wrong. The text of an unexpected error may quote a rating, and is not used."""
-    if isinstance(error, UserError):
+    def failed(self, error: Exception) -> Answer:
+        """Go back to the form, with what was typed in it and what went wrong."""
         choice = error.choice if isinstance(error, ChoiceNeeded) else ""
-        return Note(str(error), failed=True, choice=choice)
-    if isinstance(error, OSError):
-        text = (
-            f"{error.strerror or 'A file could not be used'}. "
-            "Check the path, its permissions and the free space, then try again."
-        )
-    else:
+        typed = Form(self.form.fields)
+        return go(self.noted(Note(self.explain(error), True, choice, typed, self.kept)))
+
+    def explain(self, error: Exception) -> str:
+        """The text of an unexpected error may quote a rating, and is not used."""
+        if isinstance(error, UnknownId):
+            return "That title is not in this catalogue. Try searching for it by name."
+        if isinstance(error, UserError):
+            return self.plain(error)
+        if isinstance(error, OSError):
+            return (
+                f"{error.strerror or 'A file could not be used'}. "
+                "Check the path, its permissions and the free space, then try again."
+            )
+        if isinstance(error, MemoryError):
+            return "This device ran out of memory. Close other tabs or programs, and try again."
         report_bug(error)
-        text = "This is a bug in quietpick. Please report the lines that it wrote in the terminal."
-    return Note(text, failed=True)
+        where = "the browser's console" if self.in_app else "the terminal"
+        return f"This is a bug in quietpick. Please report the lines that it wrote in {where}."
+
+    def slowly(self, title: str, work: Callable[[Job], Answer], can_cancel: bool = False) -> Answer:
+        """Hand slow work to the shell, and show its progress if it is not done at once."""
+
+        def guarded(job: Job) -> str:
+            try:
+                return work(job).location
+            except Exception as error:
+                return self.failed(error).location
+
+        def cancelled() -> str:
+            return self.noted(Note("Cancelled. Nothing was changed.", typed=Form(self.form.fields)))
+
+        job = Job(title, guarded, cancelled if can_cancel else None)
+        self.shell.start(job)
+        return go(job.place or f"progress?job={self.memory.jobs.add(job)}")

@@ -1,134 +1,137 @@
-"""Bringing in an export: upload, answer what it leaves open, preview, confirm, and review."""
+"""Bringing in an export: upload it, answer what it leaves open, preview it, and confirm."""
 
-from starlette.responses import Response
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
-from quietpick.client import ChoiceNeeded, UserError, import_wording, wording
-from quietpick.client.reading import Reading
-from quietpick.client.results import Doubt
-from quietpick.client.web.forms import Form
-from quietpick.client.web.memory import Friend, Job, Note, Upload
-from quietpick.client.web.visit import Visit, go
-
-_QUESTIONS = 20
-
-
-def start(visit: Visit) -> Response:
-    return visit.show("import", release=visit.library.release)
+from quietpick.client import ChoiceNeeded, NothingStored, UserError, import_wording
+from quietpick.client.reading import File, Reading
+from quietpick.client.results import Undone
+from quietpick.client.web.memory import Job, Upload
+from quietpick.client.web.messages import Answer, Form, go
+from quietpick.client.web.views import friends
+from quietpick.client.web.visit import Visit
 
 
-def upload(visit: Visit, of_guest: bool = False) -> Response:
-    if not visit.form.files:
+def start(visit: Visit) -> Answer:
+    latest = None
+    with suppress(NothingStored):
+        latest = visit.library.undo_import(dry_run=True)
+    return visit.show("importing/import", latest=latest, doubts=visit.library.count_doubts())
+
+
+def upload(visit: Visit) -> Answer:
+    return _read(visit, Upload(_files(visit), _answered({}, visit.form), visit.back))
+
+
+def upload_friend(visit: Visit) -> Answer:
+    return _read(visit, Upload(_files(visit), {}, visit.back, friends.name_for(visit)))
+
+
+def _files(visit: Visit) -> list[File]:
+    """Under `quietpick open`, a folder can be named by its path."""
+    paths = [] if visit.in_app else visit.form.lines("path")
+    files: list[File] = [*visit.form.files, *paths]
+    if not files:
         raise UserError("Choose a file first, or drop one on the page.")
-    return _read(visit, Upload(visit.form.files, of_guest, {}))
+    return files
 
 
-def upload_friend(visit: Visit) -> Response:
-    return upload(visit, of_guest=True)
-
-
-def read_again(visit: Visit) -> Response:
-    it = _waiting(visit)
-    return _read(visit, Upload(it.files, it.of_guest, _answered(it.reading, visit.form)))
+def read_again(visit: Visit) -> Answer:
+    earlier = _waiting(visit)
+    reading = _answered(earlier.reading, visit.form)
+    return _read(visit, Upload(earlier.files, reading, earlier.back, earlier.friend))
 
 
 def _answered(earlier: Reading, form: Form) -> Reading:
-    """Add a form's answers to the earlier ones."""
-    columns, statuses = form.texts("columns"), form.texts("statuses")
-    if not all("=" in text for text in (*columns, *statuses)):
-        raise UserError("Write a column like title=Titel, and a status like gesehen=seen.")
-    answers = {
-        name: next(iter(form.texts(name)), None)
-        for name in ("scale", "dates", "unrated", "profile")
+    """Add a form's answers to the earlier ones. A column is ROLE=NAME, and a status WORD=KIND."""
+    columns = [text.partition("=")[::2] for text in form.lines("columns")]
+    statuses = [text.rpartition("=")[::2] for text in form.lines("statuses")]
+    if len(dict(columns)) < len(columns):
+        raise UserError("Two columns were given the same meaning. Choose one column for each.")
+    kept_columns = {
+        role: name
+        for role, name in earlier.get("columns", {}).items()
+        if name not in dict(columns).values()
     }
     return {
-        "scale": answers["scale"] or earlier.get("scale"),
-        "dates": answers["dates"] or earlier.get("dates"),
-        "unrated": answers["unrated"] or earlier.get("unrated"),
-        "profile": answers["profile"] or earlier.get("profile"),
-        "columns": {**earlier.get("columns", {}), **dict(it.split("=", 1) for it in columns)},
-        "statuses": {**earlier.get("statuses", {}), **dict(it.rsplit("=", 1) for it in statuses)},
+        "scale": form.text("scale").strip() or earlier.get("scale"),
+        "dates": form.text("dates") or earlier.get("dates"),
+        "unrated": form.text("unrated") or earlier.get("unrated"),
+        "profile": form.text("profile") or earlier.get("profile"),
+        "columns": kept_columns | dict(columns),
+        "statuses": {**earlier.get("statuses", {}), **dict(statuses)},
     }
 
 
-def _read(visit: Visit, it: Upload) -> Response:
+def _read(visit: Visit, upload: Upload) -> Answer:
     """Read the files and store nothing."""
 
-    def work(job: Job) -> str:
+    def work(job: Job) -> Answer:
         try:
-            if it.of_guest:
-                return _add_friend(visit, it)
-            it.report = visit.library.import_files(
-                it.files, dry_run=True, progress=job.progress, **it.reading
+            if upload.friend:
+                return friends.add(visit, upload)
+            upload.report = visit.library.import_files(
+                upload.files, dry_run=True, progress=job.progress, **upload.reading
             )
         except ChoiceNeeded as question:
-            it.question = question.with_traceback(None)
-        return f"preview?upload={visit.memory.uploads.add(it)}"
+            upload.question = question.with_traceback(None)
+        return go(f"preview?upload={visit.memory.uploads.add(upload)}")
 
-    return visit.in_background("Reading the export", work)
-
-
-def _add_friend(visit: Visit, it: Upload) -> str:
-    guest = visit.library.read_guest(it.files, **it.reading)
-    visit.library.recommend(0, guests=[guest])  # refuses a history that has nothing to go by
-    names = ", ".join(name for name, _ in it.files)
-    visit.memory.friends.add(Friend(names, guest, visit.library.release))
-    visit.memory.uploads.pop(visit.form.whole("upload"))
-    return "group"
+    return visit.slowly("Reading the file", work)
 
 
 def _waiting(visit: Visit) -> Upload:
-    if not (it := visit.memory.uploads.get(visit.form.whole("upload"))):
+    if not (upload := visit.memory.uploads.get(visit.numbered("upload"))):
         raise UserError("The page no longer holds that file. If it is not imported, add it again.")
-    return it
+    return upload
 
 
-def preview(visit: Visit) -> Response:
-    return visit.show("preview", upload=_waiting(visit))
+def preview(visit: Visit) -> Answer:
+    upload = _waiting(visit)
+    if upload.question:
+        return visit.show("importing/question", question=upload.question)
+    return visit.show("importing/preview", report=upload.report)
 
 
-def confirm(visit: Visit) -> Response:
-    it, replace = _waiting(visit), bool(visit.form.text("replace"))
+def confirm(visit: Visit) -> Answer:
+    library, upload, replace = visit.library, _waiting(visit), bool(visit.form.text("replace"))
 
-    def work(job: Job) -> str:
-        report = visit.library.import_files(
-            it.files, replace=replace, progress=job.progress, **it.reading
+    def work(job: Job) -> Answer:
+        report = library.import_files(
+            upload.files, replace=replace, progress=job.progress, **upload.reading
         )
-        visit.memory.uploads.pop(visit.form.whole("upload"))
-        doubts = any(rows for doubt, rows in report.doubts.items() if doubt is not Doubt.MISSING)
-        return visit.noted(Note(import_wording.changes(report)), "review" if doubts else "./")
+        visit.memory.uploads.things.clear()
+        text = visit.plain(import_wording.changes(report))
+        if not (report.added or report.left or (replace and report.gone)):
+            return visit.tell(text, "./")
+        return visit.changed(text, "./", _only_that_import(library.undo_import))
 
-    return visit.in_background("Importing", work)
-
-
-def cancel(visit: Visit) -> Response:
-    it = visit.memory.uploads.pop(visit.form.whole("upload"))
-    return go("group" if it and it.of_guest else "import")
+    return visit.slowly("Importing", work)
 
 
-def undo(visit: Visit) -> Response:
-    undone = visit.library.undo_import()
-    restored = f", and brought back {undone.restored:,}" if undone.restored else ""
-    rows = wording.counted(undone.removed, "row")
-    return visit.tell(Note(f"Took back the latest import: {rows}{restored}."))
+def cancel(visit: Visit) -> Answer:
+    upload = visit.memory.uploads.pop(visit.numbered("upload"))
+    return go(upload.back if upload else "import")
 
 
-def review(visit: Visit) -> Response:
-    questions = visit.library.review(everything=bool(visit.form.text("all")))
-    end = max(visit.form.page, 1) * _QUESTIONS
-    return visit.show(
-        "review",
-        questions=questions[end - _QUESTIONS : end],
-        total=len(questions),
-        more=end < len(questions),
-    )
+def take_back(visit: Visit) -> Answer:
+    """Undo the latest import, provided that it is the one that the screen named."""
+    library = visit.library
+    if str(library.undo_import(dry_run=True).at) != visit.form.text("imported_at"):
+        raise UserError("That is no longer the latest import, so nothing was taken back.")
+    text = import_wording.undone(library.undo_import())
+    return visit.changed(text, undo=_only_that_import(library.redo_import))
 
 
-def settle(visit: Visit) -> Response:
-    library, number = visit.library, visit.form.whole("row") or 0
-    if visit.form.text("forget"):
-        (row,) = library.forget(numbers=[number])
-        return visit.tell(Note(f"Forgot {wording.full_name(row)}."))
-    item = None if visit.form.text("ignore") else visit.item()
-    row = library.settle(number, item.item_id if item else None)
-    meaning = wording.full_name(item) if item else "no title here"
-    return visit.tell(Note(f"{wording.full_name(row)} now means {meaning}."))
+def _only_that_import(turn: Callable[..., Undone]) -> Callable[[], Undone]:
+    """Tie an undo or a redo to the import that it would act on now, whatever a command does."""
+    look = partial(turn, dry_run=True)
+    meant = look().at
+
+    def turn_if_same() -> Undone:
+        if look().at != meant:
+            raise UserError("Your imports have changed since, so that was not undone.")
+        return turn()
+
+    return turn_if_same

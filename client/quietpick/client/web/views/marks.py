@@ -1,89 +1,98 @@
-"""Rating and shelving by hand, the quiz, and undoing either."""
+"""Rating and shelving by hand, the quiz, and undoing any change."""
 
 from contextlib import suppress
 
-from starlette.responses import Response
-
-from quietpick.client import UnknownId, UserError, wording
+from quietpick.client import Item, UnknownId, UserError, wording
 from quietpick.client.entries import SHELVES, Kind
 from quietpick.client.errors import TitleError
 from quietpick.client.web.memory import Note
-from quietpick.client.web.visit import Visit, go
+from quietpick.client.web.messages import Answer, go
+from quietpick.client.web.visit import Visit
 
 _QUIZ_GOAL = 15
 
 
-def mark(visit: Visit) -> Response:
+def mark(visit: Visit) -> Answer:
     """Act on the button of a card."""
     library, form, item = visit.library, visit.form, visit.item()
-    saved = library.save(item.item_id)
     if form.text("rating"):
-        rated = library.rate(item.item_id, form.number("rating"))
-        text = f"Rated {item.title}: {rated.rating:g} of {library.scale.high:g}."
+        text = _rated(visit, item, library.rate(item.item_id, form.number("rating")).rating)
+    elif form.text("unrate"):
+        library.unrate([item.item_id])
+        text = f"Forgot your rating of {item.title}."
     elif shelf := form.text("shelve"):
         library.shelve(shelf, [item.item_id])
-        text = f"{item.title} is {SHELVES[Kind(shelf)]}."
+        text = f"{item.title} is {_on_shelf(visit, shelf)}."
     elif shelf := form.text("unshelve"):
         library.unshelve(shelf, [item.item_id])
-        text = f"{item.title} is no longer {SHELVES[Kind(shelf)]}."
+        text = f"{item.title} is no longer {_on_shelf(visit, shelf)}."
     elif form.text("forget"):
         library.forget([item.item_id])
-        text = f"Forgot {item.title}."
+        text = f"Forgot everything about {item.title}."
     else:
         raise UserError("Press one of the card's buttons. Nothing was changed.")
-    return visit.tell(Note(text, [saved]))
+    return visit.changed(text)
 
 
-def undo(visit: Visit) -> Response:
-    number = visit.form.whole("note")
-    note = visit.memory.notes.get(number)
-    if not note or not note.saved:
+def _rated(visit: Visit, item: Item, rating: float) -> str:
+    release = visit.library.release
+    if release.predicts:
+        return f"Rated {item.title}: {rating:.4g} of {release.scale.high:g}."
+    liked = rating >= release.scale.like
+    return f"You liked {item.title}." if liked else f"{item.title} was not for you."
+
+
+def _on_shelf(visit: Visit, shelf: str) -> str:
+    if shelf == Kind.SEEN and visit.words.seen != "Seen":
+        return f"marked “{visit.words.seen}”"
+    return visit.plain(SHELVES[Kind(shelf)])
+
+
+def undo(visit: Visit) -> Answer:
+    """A change that cannot be undone is dropped, so that those before it can be reached."""
+    if not (change := visit.memory.undoable.pop(visit.numbered("change"))):
         raise UserError("That can no longer be undone. Change it in your library.")
-    for saved in note.saved:
-        visit.library.restore(saved)
-    visit.memory.notes.pop(number)
-    return visit.tell(Note("Undone."))
+    place = change.revert()
+    kept = change.kept if change.kept == visit.kept else None
+    note = Note(f"Undone: {change.text}", kept=kept, offers_undo=True)
+    return go(visit.noted(note, place if isinstance(place, str) else ""))
 
 
-def quiz(visit: Visit) -> Response:
+def quiz(visit: Visit) -> Answer:
     library, skipped = visit.library, []
-    for key in visit.memory.skipped:
+    for item_id in visit.memory.skipped:
         with suppress(UnknownId):  # a sync may have taken it away
-            skipped.append(library.item(key).item_id)
+            skipped.append(library.item(item_id).item_id)
     return visit.show(
-        "quiz",
+        "history/quiz",
         item=library.next_question(skipped),
-        rated=library.status().counts[Kind.RATED],
+        rated=library.count(Kind.RATED),
+        likes=library.count_likes(),
         goal=_QUIZ_GOAL,
     )
 
 
-def answer(visit: Visit) -> Response:
-    item, stars = visit.item(), visit.form.whole("stars")
+def answer(visit: Visit) -> Answer:
+    item, stars, skipped = visit.item(), visit.form.whole("stars"), visit.memory.skipped
     if stars is None:
-        visit.memory.skipped.append(item.item_id)
-        return go("quiz")
-    saved = visit.library.save(item.item_id)
-    visit.library.answer_question(item.item_id, stars)
-    return visit.tell(Note(f"Gave {item.title} {wording.counted(stars, 'star')}.", [saved]), "quiz")
+        skipped.append(item.item_id)
+        return visit.changed(f"Skipped {item.title}.", "quiz", lambda: skipped.remove(item.item_id))
+    rating = visit.library.answer_question(item.item_id, stars).rating
+    return visit.changed(_rated(visit, item, rating), "quiz")
 
 
-def rank(visit: Visit) -> Response:
+def rank(visit: Visit) -> Answer:
     library = visit.library
     try:
-        ids = [library.find(title).item_id for title in visit.form.texts("titles")]
+        item_ids = [library.find(title).item_id for title in visit.form.lines("titles")]
     except TitleError as error:
         near = "; ".join(map(wording.full_name, error.candidates)) or "what a search finds"
         raise UserError(f"{error} Nothing was changed. Try: {near}.") from None
-    saved = list(map(library.save, ids))
-    rated = wording.counted(len(library.rank(ids)), "title")
-    return visit.tell(Note(f"Rated {rated}, from your order.", saved), "library")
+    rated = wording.counted(len(library.rank(item_ids)), "title")
+    return visit.changed(f"Rated {rated}, from your order.", "library")
 
 
-def rate_unlisted(visit: Visit) -> Response:
-    rated = visit.library.rate_unlisted(visit.form.text("title"), visit.form.number("rating"))
-    waits = "" if rated.item_id else " It will count once a release has it."
-    return visit.tell(
-        Note(f"Rated {rated.title}: {rated.rating:g}.{waits}"),
-        "library" if rated.item_id else "review",
-    )
+def rate_unlisted(visit: Visit) -> Answer:
+    rated = visit.library.rate_unlisted(visit.form.text("unlisted"), visit.form.number("rating"))
+    waits = "" if rated.item_id else " It will count once the catalogue has it."
+    return visit.changed(f"Rated {rated.title}: {rated.rating:g}.{waits}", "library")

@@ -1,12 +1,12 @@
-"""The home page, the longer lists with their filters, and picks for a group."""
+"""The home screen, and the whole list with its box, chips and filters."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from starlette.responses import Response
-
-from quietpick.client import Filters, Options, UserError
+from quietpick.client import Filters, Options, Pick, UserError
+from quietpick.client.entries import Kind
 from quietpick.client.errors import TitleError
-from quietpick.client.web.memory import Note
+from quietpick.client.results import Guest
+from quietpick.client.web.messages import Answer
 from quietpick.client.web.views import cards
 from quietpick.client.web.visit import Visit
 
@@ -14,73 +14,54 @@ from quietpick.client.web.visit import Visit
 _FOR_YOU, _ON_A_SHELF, _ON_A_PAGE = 7, 4, 24
 
 
-def home(visit: Visit) -> Response:
+def home(visit: Visit) -> Answer:
     library = visit.library
-    it = library.overview(_FOR_YOU, _ON_A_SHELF)
+    overview = visit.held_still(lambda: library.overview(_FOR_YOU, _ON_A_SHELF))
+    shelves = ("for_you", "available", "watchlist", "this_week", "discoveries", "new")
     return visit.show(
-        "home",
-        overview=it,
-        personal=any(pick.evidence != "not personal" for pick in it.for_you),
-        for_you=cards.of_picks(visit, it.for_you),
-        alike=cards.predicted(visit, cards.of_alike(visit, it.alike)),
-        discoveries=cards.of_picks(visit, it.discoveries),
-        new=cards.of_picks(visit, it.new),
-        watchlist=cards.of_picks(visit, it.watchlist),
+        "picks/home",
+        overview=overview,
+        personal=any(pick.evidence != "not personal" for pick in overview.for_you),
+        cards={name: cards.of_picks(visit, getattr(overview, name)) for name in shelves},
+        alike=cards.of_alike(visit, overview.alike),
+        counts={kind: library.count(kind) for kind in Kind},
+        doubts=library.count_doubts(),
     )
 
 
-def picks(visit: Visit) -> Response:
+def picks(visit: Visit) -> Answer:
+    return show_list(visit, "picks/picks")
+
+
+def show_list(
+    visit: Visit, template: str, guests: Sequence[Guest] | None = None, **values: object
+) -> Answer:
+    """Show the picks that the address asks for. A refused filter stays, to be put right."""
     library, form = visit.library, visit.form
-    like = library.item(form.text("like")) if form.text("like") else None
 
-    def find(options: Options) -> list[cards.Card]:
-        if like:
-            found = library.similar([like.item_id], _ON_A_PAGE, unseen=True, **options)
-            return cards.predicted(visit, cards.of_alike(visit, found))
-        wanted = bool(form.text("watchlist"))
-        return cards.of_picks(
-            visit, library.recommend(_ON_A_PAGE, from_watchlist=wanted, **options)
-        )
-
-    return _show(visit, "picks", find, like=like)
-
-
-def group(visit: Visit) -> Response:
-    friends, release = visit.memory.friends.all(), visit.library.release
-    guests = [friend.guest for friend in friends.values() if friend.fits(release)]
-
-    def find(options: Options) -> list[cards.Card]:
-        if not guests:
-            return []
-        found = visit.library.recommend(
+    def recommend() -> list[Pick]:
+        return library.recommend(
             _ON_A_PAGE,
-            from_watchlist=bool(visit.form.text("watchlist")),
-            guests=guests,
-            me=not visit.form.text("without_me"),
-            **options,
+            from_watchlist=bool(form.text("watchlist")),
+            not_on_watchlist=bool(form.text("unlisted")),
+            available=bool(form.text("available")),
+            guests=guests or (),
+            me=not form.text("without_me"),
+            **_options(visit),
         )
-        return cards.of_picks(visit, found, "because of")
 
-    return _show(visit, "group", find, friends=friends, guests=guests)
-
-
-def remove_friend(visit: Visit) -> Response:
-    visit.memory.friends.pop(visit.form.whole("friend"))
-    return visit.tell(Note("Their history is forgotten."), "group")
-
-
-def _show(
-    visit: Visit, template: str, find: Callable[[Options], list[cards.Card]], **values: object
-) -> Response:
-    """A filter that is refused stays on the page, to be put right."""
-    facets, found, refusal = visit.library.facets(), [], None
+    facets, found, refusal = library.facets(), [], None
+    liked = list(map(library.item, form.lines("like")))
     try:
-        found = find(_options(visit))
+        if guests is None or guests:
+            found = cards.of_picks(visit, visit.held_still(recommend))
     except UserError as error:
         refusal = error
     return visit.show(
         template,
         facets=facets,
+        liked=liked,
+        counts={kind: library.count(kind) for kind in Kind},
         cards=found,
         more=len(found) == _ON_A_PAGE,
         refusal=refusal,
@@ -90,21 +71,23 @@ def _show(
 
 
 def _options(visit: Visit) -> Options:
-    form = visit.form
+    form, find = visit.form, visit.library.find
     filters = Filters(
-        genres=form.texts("genre"),
-        without_genres=form.texts("not_genre"),
+        genres=form.lines("genre"),
+        without_genres=form.lines("not_genre"),
         years=(form.whole("from"), form.whole("to")),
         well_known={"yes": True, "no": False}.get(form.text("known")),
-        only=[visit.library.find(title).item_id for title in form.texts("among")] or None,
-        by=form.texts("by"),
-        languages=form.texts("language"),
+        only=[find(title).item_id for title in form.lines("among")] or None,
+        by=form.lines("by"),
+        languages=form.lines("language"),
         max_runtime=form.whole("minutes"),
     )
     return {
         "page": form.page,
+        "about": form.text("about").strip(),
+        "like": [*form.lines("like"), *(find(text).item_id for text in form.lines("like_title"))],
+        "fresh": bool(form.text("fresh")),
         "filters": filters,
-        "novelty": form.number("novelty") if form.text("novelty") else 0.0,
         "diverse": bool(form.text("diverse")),
         "all_time": bool(form.text("all_time")),
         "order": form.text("order") or "score",

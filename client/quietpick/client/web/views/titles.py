@@ -1,31 +1,30 @@
-"""Searching, and the page of one title."""
+"""Searching, and the screen of one title."""
 
-from starlette.responses import Response
-
-from quietpick.client.web.views import cards
+from quietpick.client.web.messages import Answer
+from quietpick.client.web.views import cards, review
 from quietpick.client.web.visit import Visit
 
 _RESULTS, _ALIKE = 24, 8
 
 
-def search(visit: Visit) -> Response:
-    """With a `row` of the review, each result can be chosen as what that row means."""
-    items = visit.library.search(visit.form.text("q"), _RESULTS)
-    return visit.show(
-        "search",
-        cards=cards.predicted(visit, cards.of_items(visit, items)),
-        more=len(items) == _RESULTS,
-        row=visit.form.whole("row"),
-    )
+def search(visit: Visit) -> Answer:
+    """With the number of a title from `review`, each result can be chosen as what it means."""
+    items, number = visit.library.search(visit.form.text("q"), _RESULTS), visit.form.whole("row")
+    if number:
+        return review.choose(visit, number, items)
+    found = cards.with_predictions(visit, cards.of_items(visit, items))
+    return visit.show("picks/search", cards=found, more=len(items) == _RESULTS)
 
 
-def title(visit: Visit) -> Response:
+def title(visit: Visit) -> Answer:
     library, item = visit.library, visit.item()
-    alike = cards.of_alike(visit, library.similar([item.item_id], _ALIKE))
+    (card,) = cards.of_items(visit, [item])
+    alike = visit.held_still(lambda: library.similar([item.item_id], _ALIKE, unseen=True))
     return visit.show(
-        "title",
-        card=cards.of_items(visit, [item])[0],
-        why=library.explain(item.item_id),
-        alike=cards.predicted(visit, alike),
+        "picks/title",
+        card=card,
+        rated_at=library.rated_at(item.item_id),
+        why=library.explain(item.item_id) if card.marks.rating is None else None,
+        alike=cards.of_alike(visit, alike),
         series=cards.of_items(visit, library.series(item.item_id)),
     )
