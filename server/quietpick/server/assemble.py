@@ -28,7 +28,7 @@ def assemble(fit: Fit, listed: Mapping[str, Item], about: About) -> Release:
 
     faint = np.array([fit.faint_raters.get(key, 0) for key in others], float)
     faint_popularity = np.where(faint > 0, popularity_of(faint.clip(1)), 0)
-    layers = {name: it for name, it in fit.layers._asdict().items() if it is not None}
+    layers = {name: layer for name, layer in fit.layers._asdict().items() if layer is not None}
     model = Model(
         fit.scale,
         fit.baselines.settings(fit.raters),

@@ -15,6 +15,6 @@ class KeysFolder(NamedTuple):
 
     @classmethod
     def of(cls, given: Path | None) -> "KeysFolder":
-        """Take `--keys`, else `QUIETPICK_KEYS`, else the user's own folder."""
+        """Take the `given` folder, else `QUIETPICK_KEYS`, else the user's own folder."""
         default = os.environ.get("QUIETPICK_KEYS") or user_data_path("quietpick-server") / "keys"
         return cls(Path(given or default).expanduser().resolve(), given is not None)

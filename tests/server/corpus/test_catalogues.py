@@ -133,3 +133,8 @@ def test_what_is_cut_or_left_out_is_reported():
 def test_one_id_for_two_titles_is_refused():
     with pytest.raises(UserError, match="line 3: the id 1 already belongs to Tide"):
         items_of("x", ratings_csv="1,1,4\n", items_csv="id,title\n1,Tide\n1,Moon\n")
+
+
+def test_a_movietweetings_id_may_have_six_digits():
+    items = items_of("mt", ratings_dat="1::816711::9::1\n", movies_dat="816711::Tide (2013)::War\n")
+    assert items["816711"].imdb == "816711"

@@ -10,7 +10,7 @@ import pytest
 from quietpick.server.corpus import datasets
 from quietpick.server.corpus.datasets import DATASETS, Download
 from quietpick.shared.errors import UserError
-from tests.hosts import head, hosting, reply
+from tests.hosts import head, hosting, reply, self_signed
 from tests.support import ok, server, write
 
 RATINGS = "userId,movieId,rating\n" + "".join(f"{p},{i},4\n" for p in range(6) for i in (1, 2))
@@ -102,3 +102,20 @@ def test_exactly_one_corpus_must_be_named(host):
     for words in ([], both, ["--dataset", "ml-1m"]):
         assert server("build", *words, "--out", "x.qpk").refused("ml-latest-small")
     assert not host.requests
+
+
+def test_small_chunks_are_counted_by_their_own_size(host, monkeypatch):
+    data = Path("site/ml-latest-small.zip").read_bytes()
+    chunks = [b"1\r\n%c\r\n" % byte for byte in data]
+    start = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
+    host.fault = lambda *_: [start, *chunks, b"0\r\n\r\n"]
+    monkeypatch.setattr(datasets, "MAX_BYTES", 2**18)
+    assert fetch("ml-latest-small").read_bytes() == data
+
+
+def test_a_bad_certificate_is_named_with_the_ways_round_it(monkeypatch):
+    with hosting("site", self_signed("certificate.pem")) as secure:
+        far = Download(secure.url.replace("127.0.0.1", "localhost") + "/ml-32m.zip", "0" * 64)
+        monkeypatch.setitem(DATASETS, "ml-32m", replace(DATASETS["ml-32m"], downloads=(far,)))
+        with pytest.raises(UserError, match=r"(?s)certificate.*from anywhere.*movietweetings"):
+            fetch("ml-32m")

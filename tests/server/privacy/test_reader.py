@@ -97,7 +97,7 @@ CROWD = st.lists(
     st.builds(
         row,
         st.sampled_from(["1", "2", "3", "4"]),
-        st.sampled_from(["1", "2", "30", "7.0"]) | st.sampled_from(["Amélie", '12"', ["a", 1]]),
+        st.sampled_from(["1", "2", "30", "7.0"]) | st.sampled_from(["Amélie", '12"', ["é", 1]]),
         st.integers(1, 5),
         st.sampled_from([1_400_000_000, 1_500_000_000_000, 43539, "2019-03-15", "", "01/02/2024"]),
         st.sampled_from(["", "fine", "good,\nreally", '7"']),
@@ -148,7 +148,7 @@ def check(form, crowd, name, own, repeats, first, part_bytes):
 )
 @example([row("1", "Amélie")] * 3, "ÉLÉA", [plain()], 60, True, 2**23)
 @example([row("1")], "999", [plain(rating="", time="")], 60, True, 2**23)
-@example([row("1", ["a", 1])], "999", [plain(x=float("nan"))], 1, True, 2**23)
+@example([row("1", ["é", 1])], "999", [plain(x=float("nan"))], 1, True, 2**23)
 @example([row("1")], "999", [plain(user_id="999")], 1, True, 2**23)
 @example([row("1")], "999", [plain(rank=1)], 1, False, 2**23)
 @example([row("1"), row("2")], "999", [plain('"x'), plain('x"')], 1, True, 2**23)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +17,7 @@ def guarantee(measurement, epsilon=4):
 
 
 def protected(measurement, epsilon=4):
-    return About(1_790_000_000, protected=True, guarantee=guarantee(measurement, epsilon))
+    return About(int(time.time()), protected=True, guarantee=guarantee(measurement, epsilon))
 
 
 def publishing(about=None, *options, site="site", release=None):

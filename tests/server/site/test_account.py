@@ -59,7 +59,7 @@ def test_twelve_years_of_weekly_releases_add_up_and_still_sync():
     ok(publishing())
     longest = [it._replace(mu=it.mu / 1e5, threshold_delta=1e-8 / 3) for it in account.charges]
     ownership.record(Path("site"), Path("keys"), replace(account, charges=tuple(longest)), 1)
-    ok(server("rotate-keys", "--site", "site"))
+    ok(server("rotate-keys", "--site", "site", "--force"))  # the charges are in the future
     assert len(charges()) == MAX_CHARGES
     ok(qp("sync", "site"))
 
@@ -173,3 +173,18 @@ def test_one_release_may_use_the_whole_limit_and_no_more():
 @pytest.mark.parametrize("limit", ["0", "-1", "nan", "inf"])
 def test_a_limit_is_a_positive_number(limit):
     assert publishing(protected(0), "--yearly-epsilon", limit).refused("above 0")
+
+
+def test_whatever_one_key_signs_shares_one_account():
+    for number in range(4):
+        ok(publishing(protected(number), "--keys", "k", site=f"site{number}"))
+    assert is_full("--keys", "k", site="site4")
+    assert is_full("--keys", "k", site="site0")
+
+
+def test_each_publish_says_how_many_more_fit():
+    said = [" ".join(ok(publishing(protected(number))).out.split()) for number in range(4)]
+    assert "3 more releases fit" in said[0]
+    assert "`extend`" in said[0]
+    assert "1 more release fits" in said[2]
+    assert "0 more releases fit in the yearly limit now. The next one fits from 20" in said[3]

@@ -1,5 +1,6 @@
 """Releases that should not go out."""
 
+import shutil
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -64,3 +65,30 @@ def test_a_site_does_not_lose_its_protection_by_accident():
 def test_a_personal_release_is_never_published():
     assert publishing(replace(About(1), personal=True), "--force").refused("personal use")
     assert not Path("site").exists()
+
+
+def test_a_deleted_site_does_not_lose_its_protection_either():
+    ok(publishing(protected(0)))
+    shutil.rmtree("site")
+    assert publishing(About(1)).refused("expose the contributors", "--force")
+    ok(publishing(About(1), "--force"))
+
+
+def test_building_until_a_release_passes_is_charged_for_each_try():
+    ok(publishing(protected(0), release=release(150, linked=150)))
+    assert publishing(protected(1), release=release(150, linked=20)).refused("was charged")
+    assert "from 3 measurements" in ok(publishing(protected(2), release=release(150, 150))).out
+
+
+def test_a_release_with_more_noise_may_be_smaller():
+    ok(publishing(protected(0), release=release(150, linked=150)))
+    ok(publishing(protected(1, epsilon=1), release=release(150, linked=20)))
+
+
+def test_a_file_that_a_popular_host_would_refuse_is_named():
+    assert "Cloudflare" not in ok(publishing()).out
+    with Path("site/video.mp4").open("wb") as file:
+        file.truncate(26 << 20)
+    said = " ".join(ok(publishing()).out.split())
+    assert "video.mp4 has 26.0 MiB" in said
+    assert ("Cloudflare Pages (25 MiB)" in said, "GitHub" in said) == (True, False)

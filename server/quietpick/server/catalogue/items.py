@@ -174,7 +174,7 @@ def _read(
         role: at for role, names in known_names.items() if (at := layout.find(*names)) is not None
     }
     # MovieTweetings' ids are IMDb's numbers. Elsewhere only the "tt" shows whose an id is.
-    imdb_id = re.compile(r"(tt)?\d{7,8}" if layout.separator == "::" else r"tt\d{7,8}")
+    imdb_id = re.compile(r"(tt)?\d{6,8}" if layout.separator == "::" else r"tt\d{7,8}")
     detailed = [role for role in columns if role in _DETAILS]
     spaced: list[str] = [
         role

@@ -35,6 +35,7 @@ _NAMES = {
     "runtime": ("runtime", "duration"),
     "description": (*(f"{name}description" for name in _SUBJECTS), "description"),
     "url": ("url", "article"),
+    "votes": ("votes", "sitelinks"),
 }
 _LISTS = ("aliases", "directors", "writers", "cast", "authors", "genres", "keywords")
 _ENTITY = re.compile(r"<?https?://www\.wikidata\.org/entity/(Q[0-9]+)>?")
@@ -95,5 +96,5 @@ def _cell(role: str, values: set[str]) -> str:
     if role == "year":
         values = {found[0] for value in values if (found := _YEAR.search(value))}
     elif role == "genres":
-        values = {(it[0].upper() + it[1:]).removesuffix(" film") for it in values}
+        values = {(genre[0].upper() + genre[1:]).removesuffix(" film") for genre in values}
     return "|".join(sorted(values)) if role in _LISTS else min(values, default="")

@@ -11,11 +11,13 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from quietpick.server.cli.panels import option
+from quietpick.server.cli.protection import ScheduledPrivacy
 from quietpick.server.cli.reading_options import reading
 from quietpick.server.execution.pool import Pool, Report, local_pool
 from quietpick.server.model.classic.similarities import SIMILARITIES
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
+from quietpick.server.site.schedule import RELEASES_A_YEAR, epsilon_for_every
 from quietpick.shared.errors import UserError
 
 Ratings = Annotated[
@@ -23,7 +25,7 @@ Ratings = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, help="Another seed chooses other people.")]
-_PUBLISHABLE = [name for name, it in SIMILARITIES.items() if not it.between_people]
+_PUBLISHABLE = [name for name, kind in SIMILARITIES.items() if not kind.between_people]
 
 
 def method(
@@ -63,14 +65,23 @@ def method(
         int | None, option("Method", "The floor for items and pairs.", min=1)
     ] = None,
 ) -> Method:
-    given = {
-        name: value for name, value in locals().items() if value is not None and value is not False
+    switches = {
+        "negative": negative,
+        "default_voting": default_voting,
+        "extremes": extremes,
+        "inverse_frequency": inverse_frequency,
     }
-    words = [
-        name if value is True else f"{name}={value}"
-        for name, value in given.items()
-        if name != "similarity"
-    ]
+    settings = {
+        "neighbours": neighbours,
+        "threshold": threshold,
+        "shrinkage": shrinkage,
+        "components": components,
+        "penalty": penalty,
+        "head": head,
+        "min_raters": min_raters,
+    }
+    words = [name for name, is_on in switches.items() if is_on]
+    words += [f"{name}={value}" for name, value in settings.items() if value is not None]
     return Method.parse("+".join([similarity, *words]))
 
 
@@ -92,7 +103,24 @@ def privacy(
         bool,
         option("Privacy", "The catalogue does not depend on the ratings.", "--public-catalogue"),
     ] = False,
+    every: Annotated[
+        str | None,
+        option(
+            "Privacy",
+            "Choose the epsilon for a release every week, month or quarter.",
+            metavar="PERIOD",
+        ),
+    ] = None,
 ) -> Privacy | None:
+    if every is not None:
+        if every not in RELEASES_A_YEAR:
+            raise UserError(f"--every takes one of {', '.join(RELEASES_A_YEAR)}.")
+        if public_data or epsilon is not None:
+            raise UserError(
+                "--every chooses an epsilon, so it goes with neither --epsilon nor --public-data. "
+                "Leave one out."
+            )
+        return ScheduledPrivacy(epsilon_for_every(every), public_catalogue, every)
     if public_data and epsilon is not None:
         raise UserError("--public-data adds no noise, so it has no --epsilon. Leave one out.")
     if public_data:

@@ -1,8 +1,10 @@
 """What a release's protection means and costs, in plain words."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from quietpick.server.privacy.settings import Privacy
+from quietpick.server.privacy.settings import DELTA, THRESHOLD_DELTA, Privacy
+from quietpick.server.site.schedule import RELEASES_A_YEAR, YEARLY_EPSILON
 
 if TYPE_CHECKING:
     from quietpick.server.build import Built
@@ -22,6 +24,13 @@ _KEPT = (
 """The share of NDCG@10 that is left, for people times mu under each bound. See docs/privacy.md."""
 
 
+@dataclass(frozen=True)
+class ScheduledPrivacy(Privacy):
+    """Protection whose epsilon was chosen to suit a release `every` week, month or quarter."""
+
+    every: str = "quarter"
+
+
 def explain_protection(
     built: "Built", privacy: Privacy, corpus: "Corpus", listed: int
 ) -> list[str]:
@@ -38,7 +47,7 @@ def explain_protection(
         "exact, and for you alone."
     )
     if len(model.affinity.weights):
-        kept = next(words for bound, words in _KEPT if built.people * guarantee.mu < bound)
+        kept = _kept(built.people * guarantee.mu)
         cost = (
             f"With {built.people:,} people at epsilon {privacy.epsilon:g}, expect {kept} of the "
             "accuracy (NDCG@10) that --public-data would give. `evaluate` measures it."
@@ -51,12 +60,32 @@ def explain_protection(
             "change that. If the ratings are public, add --public-data."
         )
     paragraphs = [meaning, cost, _items(built, privacy, listed, len(corpus.ids))]
+    if isinstance(privacy, ScheduledPrivacy):
+        paragraphs.append(_schedule(privacy, built.people, guarantee.mu))
     if not corpus.declared:
         paragraphs.append(
             f"Noisy counts chose the scale {model.scale}. From your next release on, give your "
             "site's scale with --scale, which leaves more of the privacy budget for the model."
         )
     return paragraphs
+
+
+def _kept(size: float) -> str:
+    return next(words for bound, words in _KEPT if size < bound)
+
+
+def _schedule(privacy: ScheduledPrivacy, people: int, mu: float) -> str:
+    from quietpick.server.privacy.accounting import mu_for
+
+    usual = mu_for(Privacy.epsilon, DELTA - THRESHOLD_DELTA)
+    return (
+        f"A release every {privacy.every} makes up to {RELEASES_A_YEAR[privacy.every]} in 365 "
+        f"days, which fit the yearly limit of {YEARLY_EPSILON:g} at epsilon {privacy.epsilon:g} "
+        f"each. That costs {usual / mu:.1f} times the noise of the default, epsilon "
+        f"{Privacy.epsilon:g}: your {people:,} people give about the accuracy that "
+        f"{round(people * mu / usual):,} would give there. `evaluate --every {privacy.every}` "
+        "measures it. To add new titles between rarer builds, use `extend`, which is free."
+    )
 
 
 def _items(built: "Built", privacy: Privacy, listed: int, rated: int) -> str:

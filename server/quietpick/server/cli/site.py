@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from quietpick.server.keys import KeysFolder
+from quietpick.server.site.schedule import YEARLY_EPSILON
 from quietpick.shared.errors import UserError
 from quietpick.shared.terminal.render import print_fields, print_text
 
 if TYPE_CHECKING:
-    from quietpick.server.site.account import Total
+    from quietpick.server.site.account import Room, Total
     from quietpick.server.site.publish import Signed
 
 Site = Annotated[Path, typer.Option(metavar="DIR", help="The folder that a static host serves.")]
@@ -21,45 +22,75 @@ Keys = Annotated[
     typer.Option(metavar="DIR", help="The folder of keys; by default QUIETPICK_KEYS or your own."),
 ]
 Days = Annotated[
-    int, typer.Option("--expires-days", min=1, max=30000, help="How long the signatures last.")
+    int | None,
+    typer.Option(
+        "--expires-days",
+        min=1,
+        max=30000,
+        help="How long the signatures last; by default as before, or ten years.",
+    ),
 ]
+TrustClock = Annotated[bool, typer.Option("--force", help="Sign even if the clock seems wrong.")]
 
-TEN_YEARS = 3650
 KEEP = 3
-YEARLY_EPSILON = 10.0  # four releases at epsilon 4, or one a week at epsilon 1
 
 
 def publish(
     file: Annotated[Path, typer.Argument(metavar="FILE.qpk")],
     site: Site,
     keys: Keys = None,
-    days: Days = TEN_YEARS,
+    days: Days = None,
     keep: Annotated[
-        int, typer.Option(min=2, help="Releases to keep, for downloads in progress.")
+        int, typer.Option(min=1, help="Releases to keep, for downloads in progress.")
     ] = KEEP,
     yearly_epsilon: Annotated[
         float, typer.Option(metavar="E", help="The most privacy to spend in any 365 days.")
     ] = YEARLY_EPSILON,
     force: Annotated[
-        bool, typer.Option("--force", help="Publish even if it is much unlike the last release.")
+        bool,
+        typer.Option(
+            "--force",
+            help="Publish even if it is much unlike the last release, or the clock seems wrong.",
+        ),
     ] = False,
+    app: Annotated[
+        bool,
+        typer.Option(
+            "--app",
+            help="Add the app, for picks in a visitor's browser. Later publishes keep it.",
+        ),
+    ] = False,
+    runtime: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Take the app's Pyodide runtime from this folder."),
+    ] = None,
+    name: Annotated[str | None, typer.Option(metavar="TEXT", help="The site's title.")] = None,
 ) -> None:
     """Sign a release into a site. A new site gets keys of its own.
 
     Example:
       quietpick-server publish films.qpk --site site
     """
+    from quietpick.server.app import front
     from quietpick.server.site import publish
 
     if not 0 < yearly_epsilon < math.inf:
         raise UserError("--yearly-epsilon must be a number above 0. The default is 10.")
+    pages = front.prepare(site, app=app, runtime=runtime, name=name)
     signed = publish.publish(
-        file, site, KeysFolder.of(keys), days=days, keep=keep, limit=yearly_epsilon, force=force
+        file,
+        site,
+        KeysFolder.of(keys),
+        days=days,
+        keep=keep,
+        limit=yearly_epsilon,
+        force=force,
+        pages=pages,
     )
     _report(site, signed)
 
 
-def renew(site: Site, keys: Keys = None, days: Days = TEN_YEARS) -> None:
+def renew(site: Site, keys: Keys = None, days: Days = None, force: TrustClock = False) -> None:
     """Sign the site's release again, before its signatures expire.
 
     Example:
@@ -67,10 +98,12 @@ def renew(site: Site, keys: Keys = None, days: Days = TEN_YEARS) -> None:
     """
     from quietpick.server.site import publish
 
-    _report(site, publish.renew(site, KeysFolder.of(keys), days))
+    _report(site, publish.renew(site, KeysFolder.of(keys), days, force=force))
 
 
-def rotate_keys(site: Site, keys: Keys = None, days: Days = TEN_YEARS) -> None:
+def rotate_keys(
+    site: Site, keys: Keys = None, days: Days = None, force: TrustClock = False
+) -> None:
     """Replace the signing keys. Clients follow by themselves, and then refuse the old ones.
 
     Example:
@@ -78,7 +111,7 @@ def rotate_keys(site: Site, keys: Keys = None, days: Days = TEN_YEARS) -> None:
     """
     from quietpick.server.site import publish
 
-    _report(site, publish.renew(site, KeysFolder.of(keys), days, rotate=True))
+    _report(site, publish.renew(site, KeysFolder.of(keys), days, rotate=True, force=force))
 
 
 def _report(site: Path, signed: "Signed") -> None:
@@ -87,6 +120,8 @@ def _report(site: Path, signed: "Signed") -> None:
     if account.charges:
         fields["Last 365 days"] = _spent(account.year(int(time.time())))
         fields["Since it began"] = _spent(account.lifetime())
+        if signed.room:
+            notes.append(_room(signed.room))
         if account.unaccounted:
             notes.append("The totals leave out this site's releases that have no guarantee.")
     else:
@@ -95,6 +130,16 @@ def _report(site: Path, signed: "Signed") -> None:
     for note in notes:
         print_text(note)
     print_text("Users run `quietpick sync` with the site's address and then the pin.")
+
+
+def _room(room: "Room") -> str:
+    count = f"{room.releases:,} more release{' fits' if room.releases == 1 else 's fit'}"
+    later = f" The next one fits from {room.later:%Y-%m-%d at %H:%M} UTC." if room.later else ""
+    return (
+        f"At epsilon {room.epsilon:g}, {count} in the yearly limit now.{later} `extend` adds new "
+        "titles to this release at no cost in privacy, and `build --every` week, month or quarter "
+        "chooses an epsilon that lasts all year."
+    )
 
 
 def _spent(total: "Total") -> str:

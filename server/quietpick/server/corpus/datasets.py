@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from quietpick.shared.errors import UserError
 
@@ -100,16 +101,17 @@ class _Progress:
     step: str
     report: Report
     total: int = 0
-    done: int = 0
+    draft: Path | None = None
 
-    def update(self, size: int) -> None:
-        self.done += size
-        if self.done > MAX_BYTES:
+    def update(self, _: int) -> None:
+        """pooch passes its chunk size however little arrived, so the file itself is measured."""
+        done = self.draft.stat().st_size if self.draft and self.draft.exists() else 0
+        if done > MAX_BYTES:
             raise _Unusable(f"the download is over {MAX_BYTES:,} bytes")
-        self.report(self.step, min(self.done / self.total, 1) if self.total else 0)
+        self.report(self.step, min(done / self.total, 1) if self.total else 0)
 
     def reset(self) -> None:
-        self.done = 0
+        """pooch calls this just before the end."""
 
     def close(self) -> None:
         self.report(self.step, 1)
@@ -118,12 +120,14 @@ class _Progress:
 def _retrieve(download: Download, folder: Path, report: Report) -> Path:
     import pooch
     from requests import HTTPError, RequestException
+    from requests.exceptions import SSLError
 
     path = folder / download.name
     progress = _Progress(f"Downloading {download.name}", report)
     get = pooch.HTTPDownloader(progress, _CHUNK_BYTES, timeout=_TIMEOUT_SECONDS)
 
     def get_checked(url: str, draft: str, _: object) -> None:
+        progress.draft = Path(draft)
         progress.update(0)
         get(url, draft, None)
         # Without a checksum, a login page or an empty file would stay in the cache for good.
@@ -136,6 +140,8 @@ def _retrieve(download: Download, folder: Path, report: Report) -> Path:
         return path
     except HTTPError as error:
         cause = f"the server answered {getattr(error.response, 'status_code', 'with an error')}"
+    except SSLError:
+        cause = "the host's certificate has expired or is not trusted, or this clock is wrong"
     except RequestException as error:
         cause = f"the connection failed ({type(error).__name__})"
     except _Unusable as error:
@@ -147,7 +153,18 @@ def _retrieve(download: Download, folder: Path, report: Report) -> Path:
             f"Cannot write to {folder}. Set {CACHE_VARIABLE} to a folder that you can write to."
         ) from None
     stale = f" The copy in the cache does not have the SHA-256 {download.sha256}." * path.exists()
+    checked = " A copy from anywhere will do, since its checksum is checked." * bool(
+        download.sha256
+    )
+    host = urlsplit(download.url).hostname
+    elsewhere = [
+        name
+        for name, dataset in DATASETS.items()
+        if urlsplit(dataset.downloads[0].url).hostname != host
+    ]
+    others = f" These datasets come from other hosts: {', '.join(elsewhere)}." * bool(elsewhere)
     raise UserError(
         f"Cannot get {download.url}: {cause}.{stale}\n"
         f"Try again later, or download it by hand, save it as {path} and run the command again."
+        f"{checked}{others}"
     )

@@ -16,7 +16,9 @@ class Scratch:
     def __init__(self) -> None:
         main = threading.current_thread() is threading.main_thread()
         # A signal that is ignored, as under nohup, or handled already, stays so.
-        self._caught = [it for it in _STOPS if main and signal.getsignal(it) == signal.SIG_DFL]
+        self._caught = [
+            stop for stop in _STOPS if main and signal.getsignal(stop) == signal.SIG_DFL
+        ]
         for number in self._caught:
             signal.signal(number, self._stop)
         self.path = Path(tempfile.mkdtemp(prefix="quietpick-"))

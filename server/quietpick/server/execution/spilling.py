@@ -16,7 +16,7 @@ import psutil
 
 from quietpick.server.execution.pool import Pool, Report, cores
 from quietpick.server.tasks import Remote
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError
 
 T = TypeVar("T")
 
@@ -80,9 +80,9 @@ class _SpillingPool(Pool):
             if psutil.Process().memory_info().rss > 0.8 * self._limit:
                 self.trim()
             if psutil.Process().memory_info().rss > self._limit:
-                raise UserError(
-                    f"This build needs more than {self._limit >> 20:,} MiB. Nothing was written. "
-                    "Raise --memory, or ask for fewer --neighbours or a higher --min-raters."
+                raise SettingError(
+                    f"This build needs more than {self._limit >> 20:,} MiB. Nothing was written.",
+                    "Raise {memory}, or ask for fewer {neighbours} or a higher {min_raters}.",
                 )
             return _Spilt(value, self.scratch)
 
@@ -93,5 +93,8 @@ def spilling_pool(memory: str, threads: int | None, report: Report) -> AbstractC
     found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(?:([MGT])(?:I?B)?)?", memory.strip().upper())
     limit = int(float(found[1]) * 1024 ** (2 + "MGT".index(found[2] or "G"))) if found else 0
     if limit < LEAST:
-        raise UserError(f"Give --memory a size of at least {LEAST >> 20}M, such as 800M or 4G.")
+        raise SettingError(
+            f"A build needs a memory limit of at least {LEAST >> 20}M.",
+            "Give {memory} a size such as 800M or 4G.",
+        )
     return closing(_SpillingPool(threads or cores(), report, limit))

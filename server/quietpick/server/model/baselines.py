@@ -17,7 +17,7 @@ from quietpick.shared.release.model import Floats, Settings
 _ROUNDS = 5  # after which the biases hardly move
 _FEW_ITEMS = 50  # fewer than this say little about a line through their biases
 _SHRINKAGE = Settings.bias_shrinkage
-# The trend's constants were tuned for NDCG@10 under `evaluate --protocol latest`.
+# The trend's constants were tuned for NDCG@10 on the evaluation's `latest` protocol.
 _LATENESS_SHRINKAGE = 25
 _LATENESS_WEIGHT, _POPULARITY_WEIGHT = 2.5, 0.1
 

@@ -47,42 +47,46 @@ def build_layers(arranged: Arranged) -> Layers:
     return _BUILDERS[arranged.method.similarity.layering](arranged)
 
 
-def _by_formula(it: Arranged) -> Layers:
-    taste, blocks = _taste(it), range(len(it.matrix.blocks))
-    sweep(it.pool, it.matrix, blocks, blocks, [taste], it.floor)
-    it.matrix.blocks.clear()  # they and the finished layer need not fit in memory together
+def _by_formula(arranged: Arranged) -> Layers:
+    taste, blocks = _taste(arranged), range(len(arranged.matrix.blocks))
+    sweep(arranged.pool, arranged.matrix, blocks, blocks, [taste], arranged.floor)
+    arranged.matrix.blocks.clear()  # they and the finished layer need not fit in memory together
     return Layers(taste.strongest.matrix())
 
 
-def _by_ridge(it: Arranged) -> Layers:
-    affinity = _affinity(it, [])
-    affinity.data *= np.abs(affinity.data) >= it.method.threshold
+def _by_ridge(arranged: Arranged) -> Layers:
+    affinity = _affinity(arranged, [])
+    affinity.data *= np.abs(affinity.data) >= arranged.method.threshold
     taste = affinity.T.tocsr()
-    taste.data *= it.method.negative | (taste.data > 0)
+    taste.data *= arranged.method.negative | (taste.data > 0)
     return Layers(taste, affinity)
 
 
-def _by_both(it: Arranged) -> Layers:
-    taste = _taste(it)
-    affinity = _affinity(it, [taste])
+def _by_both(arranged: Arranged) -> Layers:
+    taste = _taste(arranged)
+    affinity = _affinity(arranged, [taste])
     return Layers(taste.strongest.matrix(), affinity)
 
 
-def _taste(it: Arranged) -> Draft:
-    neighbours = it.method.neighbours or TASTE_NEIGHBOURS
-    return formula_draft(it.pool, it.matrix, it.method, it.floor, neighbours)
+def _taste(arranged: Arranged) -> Draft:
+    neighbours = arranged.method.neighbours or TASTE_NEIGHBOURS
+    return formula_draft(
+        arranged.pool, arranged.matrix, arranged.method, arranged.floor, neighbours
+    )
 
 
-def _affinity(it: Arranged, also: list[Draft]) -> csr_array:
+def _affinity(arranged: Arranged, also: list[Draft]) -> csr_array:
     """Fit the ridge, and fill the drafts `also` in the same pass over the ratings."""
-    census, matrix = it.census, it.matrix
+    census, matrix = arranged.census, arranged.matrix
     # The penalty follows the sampling error of an entry of the Gram matrix, the root of its mean.
     typical = census.pairs**0.5 / max((census.raters >= FLOOR).sum(), 1)
     copies = 2 if matrix.people > census.people else 1  # sessions count each rating again
-    penalty = it.method.penalty or max(_PENALTY_FACTOR * typical, _LEAST_PENALTY) * copies
+    penalty = arranged.method.penalty or max(_PENALTY_FACTOR * typical, _LEAST_PENALTY) * copies
     factors = np.power(matrix.raters / USUAL_RATERS, _POPULARITY_POWER, dtype=np.float32)
-    strongest = Strongest(factors, it.method.neighbours or AFFINITY_NEIGHBOURS)
-    affinity = ridge.fit_ridge(it.pool, matrix, it.head, penalty, it.floor, strongest, also)
+    strongest = Strongest(factors, arranged.method.neighbours or AFFINITY_NEIGHBOURS)
+    affinity = ridge.fit_ridge(
+        arranged.pool, matrix, arranged.head, penalty, arranged.floor, strongest, also
+    )
     affinity.data *= np.repeat(factors, np.diff(affinity.indptr))
     return affinity
 

@@ -9,7 +9,7 @@ from quietpick.server.model.classic.similarities import (
     SIMILARITIES,
     Similarity,
 )
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.text.tables import parse_number
 
 ALL = 2**31 - 1
@@ -41,9 +41,10 @@ class Method:
         if self.inverse_frequency:
             allowed -= {"default_voting"}
         if name := self._beyond(allowed):
-            raise UserError(
-                f"The method {self} cannot use {name}. Leave that out, or choose another "
-                "--similarity; docs/methods.md lists what goes with what."
+            raise SettingError(
+                f"The method {self} cannot use {name}.",
+                "Leave that out, or choose another {similarity}; docs/methods.md lists what goes "
+                "with what.",
             )
         if not all(
             0 <= (number or 0) < _LARGEST_NUMBER
@@ -59,8 +60,10 @@ class Method:
 
     def _refinements(self) -> dict[str, float]:
         """Return the settings that are not left as they were."""
-        given = {it: getattr(self, it.name) for it in fields(self) if it.name != "similarity"}
-        return {it.name: value for it, value in given.items() if value != it.default}
+        given = {
+            field: getattr(self, field.name) for field in fields(self) if field.name != "similarity"
+        }
+        return {field.name: value for field, value in given.items() if value != field.default}
 
     def _beyond(self, allowed: frozenset[str]) -> str:
         """Name a refinement that is on and not `allowed`, as it is typed."""
@@ -73,32 +76,33 @@ class Method:
 
     def check_protectable(self) -> None:
         if not self.protectable:
-            able = [name for name, it in SIMILARITIES.items() if it.enthusiasm is not None]
-            raise UserError(
+            able = [name for name, kind in SIMILARITIES.items() if kind.enthusiasm is not None]
+            raise SettingError(
                 f"The method {self} does not follow from the noisy sums that a protected build "
-                f"may use. Choose one of {', '.join(able)}, without --shrinkage, --extremes or "
-                "--inverse-frequency; or add --public-data if the ratings are public."
+                "may use.",
+                f"Choose one of {', '.join(able)}, without {{shrinkage}}, {{extremes}} or "
+                "{inverse_frequency}; or add {public_data} if the ratings are public.",
             )
 
     def check_distributable(self) -> None:
         if self.formula is FACTORS:
-            raise UserError(
+            raise SettingError(
                 f"{self.similarity} cannot be built on a cluster: each of its steps gathers a "
-                "vector for every person in one process. Build it without --cluster, or choose "
-                "another --similarity."
+                "vector for every person in one process.",
+                "Build it without {cluster}, or choose another {similarity}.",
             )
 
     def check_publishable(self) -> None:
         if self.similarity.between_people:
-            raise UserError(
+            raise SettingError(
                 f"{self.similarity} compares the user with other people, so it needs their "
-                f"ratings, and a release holds none. Try it with `evaluate --compare {self}`, "
-                "and build with another --similarity."
+                "ratings, and a release holds none.",
+                f"Try it with `evaluate {{compare}} {self}`, or choose another {{similarity}}.",
             )
 
     def check_feedback(self, feedback: str) -> None:
         if feedback == "events" and not self.similarity.suits_events:
-            able = [name for name, it in SIMILARITIES.items() if it.suits_events]
+            able = [name for name, kind in SIMILARITIES.items() if kind.suits_events]
             raise UserError(
                 f"{self.similarity} compares how ratings differ, and this corpus has no ratings. "
                 f"Use one of {', '.join(able)}."

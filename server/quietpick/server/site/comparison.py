@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError
 from quietpick.shared.release.file import Release
 
 _MUCH_SMALLER = 2 / 3  # a corpus that is cut in half is caught, and a clean-up is not
@@ -14,6 +14,12 @@ _MUCH_SMALLER_IF_NOISY = 1 / 2
 _STRAY_ITEMS = 10
 _STRAY_CELLS = 3000
 _RELATED = 1 / 2  # the share of the smaller catalogue that must be in the other
+
+_EXPOSES = "would expose the contributors: it lacks the protection that the last one has"
+_CHARGED = (
+    " This verdict rests on the release's noisy counts, so it was charged to the privacy account. "
+    "Publishing this same file costs no more, but another build does."
+)
 
 
 class Size(NamedTuple):
@@ -31,22 +37,45 @@ class Size(NamedTuple):
         )
 
 
+class MuchSmaller(SettingError):
+    """A release is much smaller than the last. In a protected one, the noise may be the cause."""
+
+
 def check_follows(last: Release, new: Release) -> None:
     """Refuse a release that is much smaller than the last, unrelated to it, or less protected."""
     before, after, common = _size(last), _size(new), _in_common(last, new)
     noisy = new.about.guarantee is not None
+    least = [size * _expected_share(last, new) for size in _least(before, noisy)]
+    error, advice = SettingError, "Check the corpus and the site; if this is meant, add {force}."
     if common < _RELATED * (min(before.items, after.items) - _STRAY_ITEMS * noisy):
         cause = f"seems to be of another catalogue: the two have {common:,} items in common"
     elif _protection(new) < _protection(last):
-        cause = "would expose the contributors: it lacks the protection that the last one has"
-    elif any(size < least for size, least in zip(after, _least(before, noisy), strict=True)):
-        cause = "is much smaller than the last one, as if its corpus were cut short"
+        cause = _EXPOSES
+    elif any(size < bound for size, bound in zip(after, least, strict=True)):
+        error, cause = (
+            MuchSmaller,
+            "is much smaller than the last one, as if its corpus were cut short",
+        )
+        advice += _CHARGED * noisy
     else:
         return
-    raise UserError(
-        f"This release {cause}.\n  Last: {before}\n  This: {after}\n"
-        "Nothing was published. Check the corpus and the site; if this is meant, add --force."
-    )
+    figures = f"  Last: {before}\n  This: {after}"
+    raise error(f"This release {cause}.\n{figures}\nNothing was published.", advice)
+
+
+def check_protected(new: Release) -> None:
+    """Refuse an unprotected release, where the last one is gone but was protected."""
+    if new.about.guarantee is None:
+        raise SettingError(
+            f"This release {_EXPOSES}. Nothing was published.",
+            "Check the release and the keys; if this is meant, add {force}.",
+        )
+
+
+def _expected_share(last: Release, new: Release) -> float:
+    """Return how much of the last release's size is to be expected if the new has more noise."""
+    before, after = last.about.guarantee, new.about.guarantee
+    return min(after.mu / before.mu, 1) ** 3 if before and after else 1
 
 
 def _least(last: Size, noisy: bool) -> list[float]:
@@ -68,13 +97,13 @@ def _size(release: Release) -> Size:
     model = release.model
     levels = model.popularity[model.popularity > 0].astype(float)
     ratings = float(f"{np.exp2((levels - 0.5) / 2).sum():.2g}")  # two levels for each doubling
-    weights = sum(len(it.weights) for name, it in model.layers.items() if name != "details")
+    weights = sum(len(layer.weights) for name, layer in model.layers.items() if name != "details")
     return Size(len(release.catalogue), len(levels), int(ratings), weights)
 
 
 def _in_common(last: Release, new: Release) -> int:
     """Count by title, as unrelated catalogues share ids; an item with no title goes by its id."""
-    old_titles, titles = (it.catalogue.columns["title"].tolist() for it in (last, new))
+    old_titles, titles = (release.catalogue.columns["title"].tolist() for release in (last, new))
     old, known = dict(zip(last.catalogue.rows, old_titles, strict=True)), set(old_titles)
     return sum(
         title in known or (key in old and key in (title, old[key]))

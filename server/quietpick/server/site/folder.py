@@ -16,11 +16,27 @@ def current_version(site: Path) -> int | None:
     return int(timestamp.signed.version) if timestamp else None
 
 
+def signed_for_days(site: Path) -> int | None:
+    """Estimate how long the signatures were made to last, from a version, which is a time."""
+    timestamp = _read(site / METADATA / "timestamp.json")
+    if timestamp is None:
+        return None
+    days = round((timestamp.signed.expires.timestamp() - timestamp.signed.version) / 86400)
+    return days if days > 0 else None
+
+
+def large_files(site: Path, least: int) -> dict[str, int]:
+    """Return the size of each file of over `least` bytes, by its path in the site."""
+    files = (path for path in site.rglob("*") if path.is_file() and ".git" not in path.parts)
+    sizes = {path.relative_to(site).as_posix(): path.stat().st_size for path in files}
+    return {name: size for name, size in sizes.items() if size > least}
+
+
 def versions(site: Path) -> list[int]:
     """Return the versions that have metadata in the site, newest first."""
     names = (path.name for path in site.glob(f"{METADATA}/*.json"))
     found = (re.fullmatch(r"([0-9]+)\.(?:targets|snapshot)\.json", name) for name in names)
-    return sorted({int(it[1]) for it in found if it}, reverse=True)
+    return sorted({int(match[1]) for match in found if match}, reverse=True)
 
 
 def signed_target(site: Path, version: int, roots: list[bytes]) -> TargetFile | None:

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from securesystemslib.signer import CryptoSigner
 from tuf.api.metadata import Metadata, Root
 
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.files import replacing
 from quietpick.shared.release.site import MAX_ROOTS, root_name
 
@@ -37,7 +37,9 @@ def add_root(keys: Path) -> None:
     """Make new keys, and a root for them that the previous root key also signs."""
     version = len(roots(keys)) + 1
     if version > MAX_ROOTS:
-        raise UserError(f"Clients follow at most {MAX_ROOTS} keys. Start a site with new --keys.")
+        raise SettingError(
+            f"Clients follow at most {MAX_ROOTS} keys.", "Start a site with new {keys}."
+        )
     signers = [signer(keys, version - 1, "root")] if version > 1 else []
     root = Root(version, expires=datetime.now(UTC) + timedelta(_ROOT_DAYS))
     for name, roles in (("online", ("timestamp", "snapshot", "targets")), ("root", ("root",))):

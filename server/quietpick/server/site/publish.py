@@ -6,7 +6,7 @@ The privacy account is written first, so no byte of a release is in a site befor
 
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -17,10 +17,12 @@ from filelock import FileLock
 from tuf.api.exceptions import LengthOrHashMismatchError
 from tuf.api.metadata import Metadata, MetaFile, Snapshot, TargetFile, Targets, Timestamp
 
+from quietpick.server.app import front
 from quietpick.server.keys import KeysFolder
 from quietpick.server.site import folder, keyring, ownership
-from quietpick.server.site.account import Account
-from quietpick.server.site.comparison import check_follows
+from quietpick.server.site.account import Account, Room
+from quietpick.server.site.clock import check_clock
+from quietpick.server.site.comparison import MuchSmaller, check_follows, check_protected
 from quietpick.shared.errors import ReleaseError, UserError
 from quietpick.shared.files import replacing
 from quietpick.shared.release.compression import zstd
@@ -28,6 +30,10 @@ from quietpick.shared.release.file import PRELUDE, Release, read_release
 from quietpick.shared.release.site import ACCOUNT, METADATA, RELEASE, TARGETS, pin_of, root_name
 
 _LEVEL = 12
+DEFAULT_DAYS = 3650
+_DAYS = "days"  # the key, in the target's `custom` field, of how long its signatures last
+_HOST_LIMITS = {"Cloudflare Pages": 25 << 20, "GitHub": 100 << 20}
+"""The largest file that each of these popular hosts takes."""
 
 
 @dataclass(frozen=True)
@@ -38,28 +44,49 @@ class Signed:
     pin: str
     account: Account
     notes: tuple[str, ...] = ()
+    room: Room | None = None
 
 
 def publish(
-    path: Path, site: Path, home: KeysFolder, *, days: int, keep: int, limit: float, force: bool
+    path: Path,
+    site: Path,
+    home: KeysFolder,
+    *,
+    days: int | None,
+    keep: int,
+    limit: float,
+    force: bool,
+    pages: Mapping[str, bytes],
 ) -> Signed:
     """Publish a release, keeping `keep` in all for downloads in progress.
 
-    `limit` is the most epsilon in any 365 days. `force` only skips the comparison.
+    `limit` is the most epsilon in any 365 days. `force` skips the comparison with the last release
+    and trusts the clock. `pages` are the site's front page and app. Without `days`, the signatures
+    last as long as the site's last ones.
     """
     release, data = _publishable(path)
     packed, notes = zstd.compress(data, _LEVEL), []
     target = TargetFile.from_data(RELEASE, packed, ["sha256"])
     target.unrecognized_fields["custom"] = {"digest": release.digest, "size": len(data)}
     with _locked(site, home) as keys:
-        before = ownership.account_of(site, keys)
-        account = before.charged(release.about.guarantee, int(time.time()), limit)
-        if not force and folder.versions(site) and not _compare(release, site, keys):
+        now, guarantee = int(time.time()), release.about.guarantee
+        before = _account(site, keys, release.about.built, force)
+        account = before.charged(guarantee, now, limit)
+        try:
+            compared = force or _compare(release, site, keys)
+        except MuchSmaller:
+            # Building until a release passes would reveal more than one build does.
+            if guarantee:
+                ownership.record(site, keys, account)
+            raise
+        if not compared and before.charges:
+            check_protected(release)
+        if not compared and folder.versions(site):
             notes.append("The last release is missing or damaged, so this was not compared to it.")
         if not keyring.roots(site / METADATA):
             notes += [
-                f"These keys also sign {other}, so clients would take either site for the other. "
-                "For another catalogue, start again with other --keys."
+                f"These keys also sign {other}, so clients would take either site for the other, "
+                "and both share one privacy account. Give another catalogue keys of its own."
                 for other in ownership.other_sites(site, keys)
             ]
         if not keyring.roots(keys):
@@ -68,17 +95,21 @@ def publish(
             notes.append("This is a new site, with keys of its own. Back them up.")
         for name in (METADATA, TARGETS):
             (site / name).mkdir(exist_ok=True)
-        pin = sign(site, keys, target, account, days, packed)
+        pin = sign(site, keys, target, account, days or _days(site, keys), packed)
         folder.tidy(site, target, keep)
+        notes += front.write(site, pages) + _too_large(site)
     if release.about.guarantee and account == before:
-        notes.append("This measurement was published before, so it cost no more privacy.")
+        notes.append("This measurement was charged before, so it cost no more privacy.")
     elif release.about.protected and not release.about.guarantee:
         notes.append("This release's noise carries no guarantee. Build it again to get one.")
-    return Signed(keys, pin, account, tuple(notes))
+    room = account.room(guarantee, now, limit) if guarantee else None
+    return Signed(keys, pin, account, tuple(notes), room)
 
 
-def renew(site: Path, home: KeysFolder, days: int, rotate: bool = False) -> Signed:
-    """Sign the site's release again, with new keys if `rotate`."""
+def renew(
+    site: Path, home: KeysFolder, days: int | None, rotate: bool = False, force: bool = False
+) -> Signed:
+    """Sign the site's release again, with new keys if `rotate`. `force` trusts the clock."""
     if not (site / METADATA / "timestamp.json").exists():
         raise UserError(f"{site} holds no release. Run `quietpick-server publish` first.")
     with _locked(site, home) as keys:
@@ -88,7 +119,7 @@ def renew(site: Path, home: KeysFolder, days: int, rotate: bool = False) -> Sign
             raise UserError(
                 f"The release in {site} is damaged, or not signed by your key. Publish it again."
             )
-        account = ownership.account_of(site, keys)
+        account, days = _account(site, keys, 0, force), days or _days(site, keys)
         if rotate:
             keyring.signer(keys, len(keyring.roots(site / METADATA)), "online")
             keyring.add_root(keys)
@@ -122,7 +153,7 @@ def sign(
         return MetaFile.from_data(version, signed.to_bytes(), ["sha256"])
 
     ownership.record(site, keys, account, version)
-    target.custom[ACCOUNT] = account.to_json()
+    target.custom.update({ACCOUNT: account.to_json(), _DAYS: days})
     targets = Targets(version, None, expires, {RELEASE: target})
     made = write_signed(f"{version}.targets.json", targets)
     if packed:
@@ -135,6 +166,34 @@ def sign(
     for number, root in enumerate(chain[published:] if published else [], published + 1):
         _write(metadata / root_name(number), root)
     return pin_of(chain[-1])
+
+
+def _account(site: Path, keys: Path, built: int, force: bool) -> Account:
+    """Return the account so far, once the clock is known to be fit to date a charge."""
+    account, now = ownership.account_of(site, keys), int(time.time())
+    times = [ownership.last_signed(keys), *(charge.time for charge in account.charges)]
+    check_clock(now, max(times), built, force)
+    return account.redated(now) if force else account
+
+
+def _days(site: Path, keys: Path) -> int:
+    """Return how long the site's signatures were last made to last."""
+    target = _on_offer(site, keyring.roots(keys))
+    if target is None:
+        return DEFAULT_DAYS
+    return max(int(target.custom.get(_DAYS) or folder.signed_for_days(site) or DEFAULT_DAYS), 1)
+
+
+def _too_large(site: Path) -> list[str]:
+    """Name each file that a popular host would not take."""
+    notes = []
+    for name, size in folder.large_files(site, min(_HOST_LIMITS.values())).items():
+        hosts = (f"{host} ({most >> 20} MiB)" for host, most in _HOST_LIMITS.items() if size > most)
+        notes.append(
+            f"{name} has {size / 2**20:,.1f} MiB, which is over the limit for one file on "
+            f"{' and on '.join(hosts)}. Choose a host that takes it, or build a smaller release."
+        )
+    return notes
 
 
 def _publishable(path: Path) -> tuple[Release, bytes]:

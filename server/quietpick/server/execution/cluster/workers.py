@@ -32,14 +32,19 @@ class Workers:
         arriving data must fit between the two.
         """
         return min(
-            int((_limit(it) / 4 - (80 << 20)) / it["nthreads"]) for it in self._workers.values()
+            int((_limit(facts) / 4 - (80 << 20)) / facts["nthreads"])
+            for facts in self._workers.values()
         )
 
     def running(self) -> dict[str, int]:
         """Return the threads of each worker that is neither paused nor leaving."""
         if time.monotonic() - self._asked > 1:
             self.refresh()
-        able = {w: it["nthreads"] for w, it in self._workers.items() if it["status"] == "running"}
+        able = {
+            w: facts["nthreads"]
+            for w, facts in self._workers.items()
+            if facts["status"] == "running"
+        }
         if able:
             self._attended = self._asked
         elif self._asked - self._attended > _DESERTED_SECONDS:
@@ -52,9 +57,9 @@ class Workers:
     def refresh(self) -> None:
         client = self._client
         workers = internals.current_workers(client)
-        if new := {w: it for w, it in workers.items() if w not in self._workers}:
+        if new := {w: facts for w, facts in workers.items() if w not in self._workers}:
             self._check(new)
-        if paused := [w for w, it in workers.items() if it["status"] == "paused"]:
+        if paused := [w for w, facts in workers.items() if facts["status"] == "paused"]:
             client.run(allocator.trim, workers=paused, on_error="ignore")
         self._has_lost |= not self._workers.keys() <= workers.keys()
         if self._has_lost:
@@ -73,19 +78,21 @@ class Workers:
                         f"{version(package)}. Nothing was written. "
                         "Install the same quietpick[cluster] on every worker, and restart them."
                     )
-        for address, it in workers.items():
-            if _limit(it) < (least := LEAST_MEMORY + (it["nthreads"] - 1) * LEAST_MEMORY // 3):
+        for address, facts in workers.items():
+            if _limit(facts) < (
+                least := LEAST_MEMORY + (facts["nthreads"] - 1) * LEAST_MEMORY // 3
+            ):
                 raise UserError(
-                    f"The worker {address} has {_limit(it) >> 20:,} MiB, and needs at least "
-                    f"{least >> 20:,}. Raise its --memory-limit, or lower its --nthreads."
+                    f"The worker {address} has {_limit(facts) >> 20:,} MiB, and needs at least "
+                    f"{least >> 20:,}. Give it more memory, or fewer threads."
                 )
         self._check_hashes(workers)
 
     def _check_hashes(self, workers: dict[str, Any]) -> None:
         """A person whom two workers hash differently would count twice, and be less protected."""
         ours = worker.sample_hashes()
-        for threads in {it["nthreads"] for it in workers.values()}:
-            alike = [address for address, it in workers.items() if it["nthreads"] == threads]
+        for threads in {facts["nthreads"] for facts in workers.values()}:
+            alike = [address for address, facts in workers.items() if facts["nthreads"] == threads]
             found = self._client.run(
                 worker.sample_hashes, threads, workers=alike, on_error="ignore"
             )

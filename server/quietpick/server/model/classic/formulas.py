@@ -96,7 +96,9 @@ class _Votes(NamedTuple):
 
 def _voting(items: Columns, rows: Rows, columns: Rows, sums: Weights) -> Weights:
     """Correlate over all who rated either item, with each one's mean d for the missing rating."""
-    both, one, other = (_Votes(*it.T) for it in (sums, items.totals[rows], items.totals[columns]))
+    both, one, other = (
+        _Votes(*lanes.T) for lanes in (sums, items.totals[rows], items.totals[columns])
+    )
     return _pearson(
         one.n + other.n - both.n,
         one.a + other.d - both.d,

@@ -33,7 +33,7 @@ from quietpick.server.model.engine.pruning import (
 )
 from quietpick.server.model.engine.sweep import Compared, Draft, Tile
 from quietpick.server.tasks import Remote
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError
 from quietpick.shared.release.model import Floats, Rows
 
 _OPERATIONS = 1.2e12  # the budget for inverting the head and regressing the tail on it
@@ -126,7 +126,9 @@ def _invert(pool: Pool, lower: Weights) -> Weights:
     with pool.working_alone():
         factor, failed = lapack.spotrf(lower.T, overwrite_a=True, clean=False)
         if failed:
-            raise UserError("The ridge has no stable solution. Build with a larger --penalty.")
+            raise SettingError(
+                "The ridge has no stable solution.", "Build with a larger {penalty}."
+            )
         return np.asarray(lapack.spotri(factor, overwrite_c=True)[0].T)
 
 
