@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.titles.matching import Matcher
 from quietpick.shared.titles.reference import Reference, reference_at, reference_to
+from quietpick.shared.titles.search import search
 
 FILMS = [
     Item("hope", "Sky Wars: Episode IV - A Faint Hope", 1977, imdb="1"),
@@ -210,7 +212,7 @@ def test_an_item_and_its_row_have_one_description():
 )
 def test_search_by_words(text, expected):
     items = FILMS + BOOKS
-    rows = Matcher(Catalogue.of(items)).names.containing(text)
+    rows = search(Matcher(Catalogue.of(items)).names, np.zeros(len(items)), text)
     assert [items[row].item_id for row in rows] == expected
 
 

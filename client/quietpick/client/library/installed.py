@@ -41,7 +41,7 @@ class Installed:
     def prepare(self) -> None:
         if not self._prepared:
             self._prepared = True
-            self.matcher.names.containing("x")
+            _ = self.matcher.names.keys, self.matcher.names.containing("x")
             _ = self.facets
 
     def item(self, item_id: str) -> Item:

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from quietpick.client.errors import AmbiguousTitle, UnknownTitle
 from quietpick.client.library.installed import Installed
 from quietpick.shared.errors import UserError
@@ -12,6 +14,7 @@ from quietpick.shared.titles.spelling import split_year
 
 MAX_TYPED = 1000
 _SUGGESTIONS = 5
+_VOTES_WORTH = 0.25
 
 
 def readings(text: str) -> list[Reference]:
@@ -43,9 +46,11 @@ def find(installed: Installed, text: str) -> Item:
         raise AmbiguousTitle(
             f"{text!r} fits {len(match.rows)} items. Say which.", text, list(map(item, match.rows))
         )
+    title = readings(text)[-1].title
     near = [
         *match.rows,
-        *installed.matcher.names.resembling(readings(text)[-1].title, _SUGGESTIONS),
+        *_found(installed, title)[:_SUGGESTIONS],
+        *installed.matcher.names.resembling(title, _SUGGESTIONS),
     ]
     suggested = list(map(item, list(dict.fromkeys(near))[:_SUGGESTIONS]))
     raise UnknownTitle(f"No item is called {text!r}.", text, suggested, unlisted(text) is not None)
@@ -55,14 +60,24 @@ def unlisted(text: str) -> Reference | None:
     """Return a title that is named fully enough to be found in a later release, if it is."""
     options = readings(text)
     # With a year in brackets, "by" is part of the title: Stand by Me (1986).
-    return next((it for it in options if it.year or it.authors), None)
+    return next((option for option in options if option.year or option.authors), None)
 
 
 def search(installed: Installed, text: str, most: int) -> list[Item]:
-    """Return the items that hold the text's words, or else those that resemble it."""
-    names, catalogue = installed.matcher.names, installed.catalogue
+    """Return the items that fit the text word by word, or else those that resemble it whole."""
+    catalogue = installed.catalogue
     for reading in readings(text):
-        rows = names.containing(f"{reading.title} {reading.authors}")
+        rows = _found(installed, f"{reading.title} {reading.authors}")
         if rows := [row for row in rows if reading.year in (None, catalogue.year(row))]:
             return list(map(catalogue.item, rows[:most]))
-    return list(map(catalogue.item, names.resembling(readings(text)[-1].title, most)))
+    rows = installed.matcher.names.resembling(readings(text)[-1].title, most)
+    return list(map(catalogue.item, rows))
+
+
+def _found(installed: Installed, text: str) -> list[int]:
+    """A title that nobody in the corpus rated may have votes elsewhere, which count for less."""
+    from quietpick.shared.titles.search import search as search_words
+
+    votes = np.log2(1.0 + installed.catalogue.numbers["votes"])
+    fame = np.maximum(installed.release.model.popularity / 2, votes * _VOTES_WORTH)
+    return search_words(installed.matcher.names, fame, text)

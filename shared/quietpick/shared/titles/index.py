@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.shared.release.catalogue import SEPARATOR, Catalogue, Column
+from quietpick.shared.release.catalogue import Catalogue, Column
 from quietpick.shared.titles import names
 from quietpick.shared.titles.volumes import volume_of
+from quietpick.shared.titles.words import Words, values_of
 
 _DATED_SLUG = re.compile(r"(.+?)[-_ ]\(?(18[89]\d|19\d\d|20[0-3]\d)\)?(?:-\d)?")
+_PEOPLE = ("authors", "directors", "writers", "cast")
 _SUGGESTED = 75
 """The least likeness, of 100, at which a title is suggested for a typed one."""
 
@@ -30,25 +32,11 @@ class Titles(NamedTuple):
     years: NDArray[np.int16]
 
 
-class _Words:
-    """Texts, as plain words end to end, in which a word is found without a loop over them."""
+class People(NamedTuple):
+    """The name of each author, director, writer and actor of each item, and that item's row."""
 
-    def __init__(self, texts: Column) -> None:
-        self._bytes = np.frombuffer(names.word_text(texts.data.tobytes().decode()), np.uint8)
-        self._ends = np.flatnonzero(self._bytes == 0)
-
-    def holding(self, word: bytes) -> NDArray[np.int8]:
-        """Give each text 2 if it has the whole word, 1 if a longer word holds it, or else 0."""
-        starts = np.flatnonzero(self._bytes == word[0])
-        for offset, byte in enumerate(word[1:], 1):
-            starts = starts[self._bytes[starts + offset] == byte]
-        whole = (self._bytes[starts - 1] == ord(" ")) & (
-            self._bytes[starts + len(word)] == ord(" ")
-        )
-        texts, held = np.searchsorted(self._ends, starts), np.zeros(len(self._ends), np.int8)
-        held[texts] = 1
-        held[texts[whole]] = 2
-        return held
+    words: Words
+    rows: NDArray[np.intp]
 
 
 class Names:
@@ -60,15 +48,14 @@ class Names:
     @cached_property
     def titles(self) -> Titles:
         catalogue = self._catalogue
-        others = catalogue.columns["aliases"].data
-        ends = np.flatnonzero((others == 0) | (others == ord(SEPARATOR)))
-        owners = np.cumsum(others[ends] == 0) - (others[ends] == 0)
-        filled = np.diff(ends, prepend=-1) > 1
-        aliases = np.delete(others, ends[~filled])
-        aliases[aliases == ord(SEPARATOR)] = 0
-        rows = np.append(np.arange(len(catalogue)), owners[filled])
+        aliases, owners = values_of(catalogue.columns["aliases"])
+        rows = np.append(np.arange(len(catalogue)), owners)
         slugs = self._dated_slugs()
-        texts = [catalogue.columns["title"].data, aliases, Column.of(it[1] for it in slugs).data]
+        texts = [
+            catalogue.columns["title"].data,
+            aliases.data,
+            Column.of(slug[1] for slug in slugs).data,
+        ]
         return Titles(
             Column(np.concatenate(texts)),
             np.append(rows, np.array([row for row, _, _ in slugs], np.intp)),
@@ -103,6 +90,13 @@ class Names:
                 rows[volume.key, volume.first, volume.last].append(row)
         return dict(rows)
 
+    def keys_starting(self, key: bytes) -> NDArray[np.bool_]:
+        """Return whether each of `titles` has a key that starts so."""
+        text, starting = b"\0" + self.key_text, np.zeros(len(self.titles.rows), bool)
+        places = [found.start() for found in re.finditer(re.escape(b"\0" + key), text) if key]
+        starting[np.flatnonzero(np.frombuffer(text, np.uint8) == 0).searchsorted(places)] = True
+        return starting
+
     def with_keys(self, wanted: Iterable[bytes]) -> dict[bytes, list[int]]:
         """Return the places in `titles` that have each key."""
         found, keys = defaultdict(list), set(wanted) - {b""}
@@ -112,39 +106,32 @@ class Names:
         return dict(found)
 
     @cached_property
-    def _title_words(self) -> _Words:
-        return _Words(self.titles.texts)
+    def title_words(self) -> Words:
+        return Words(self.titles.texts)
 
     @cached_property
-    def _author_words(self) -> _Words:
-        return _Words(self._catalogue.columns["authors"])
+    def people(self) -> People:
+        columns = [self._catalogue.columns[name] for name in _PEOPLE]
+        parts = [values_of(column) for column in columns]
+        texts = Column(np.concatenate([values.data for values, _ in parts]))
+        return People(Words(texts), np.concatenate([rows for _, rows in parts]))
 
     def containing(self, text: str) -> list[int]:
-        """Return the rows that hold all of the words in a title or an author: closest first."""
-        words, (key,), rows = names.words(text), names.keys([text]), self.titles.rows
-        if not words:
-            return []
-        closeness = np.full(len(rows), 2, np.int8)
-        for word in sorted({word.encode() for word in words}, key=len, reverse=True):
-            held = self._title_words.holding(word)
-            if self._catalogue.columns["authors"].filled:
-                held = np.maximum(held, self._author_words.holding(word)[rows])
-            if not np.minimum(closeness, held, out=closeness).any():
-                break
-        closeness[self.with_keys([key]).get(key, [])] = 3
-        best = np.zeros(len(self._catalogue), np.int8)
-        np.maximum.at(best, rows, closeness)
-        return [row for level in (3, 2, 1) for row in np.flatnonzero(best == level).tolist()]
+        """Return the rows that hold all of the words, as typed, in a title or a person's name."""
+        held = np.ones(len(self._catalogue), bool)
+        for word in names.words(text):
+            rows = np.zeros(len(held), bool)
+            rows[self.titles.rows[self.title_words.literal_fit(word.encode()) > 0]] = True
+            rows[self.people.rows[self.people.words.literal_fit(word.encode()) > 0]] = True
+            held &= rows
+        return list(np.flatnonzero(held).tolist()) if names.words(text) else []
 
     def resembling(self, text: str, most: int) -> list[int]:
-        """Return rows to suggest. These are never taken for a match."""
-        rows = self.containing(text)[:most]
-        if len(rows) < most:
-            from rapidfuzz import fuzz, process
+        """Return the rows whose whole title is spelt most like the text."""
+        from rapidfuzz import fuzz, process
 
-            (key,) = names.keys([text])
-            near = process.extract(
-                key, self.keys, scorer=fuzz.ratio, limit=most, score_cutoff=_SUGGESTED
-            )
-            rows += [self.titles.rows.item(at) for _, _, at in near if key]
-        return list(dict.fromkeys(rows))[:most]
+        (key,) = names.keys([text])
+        near = process.extract(
+            key, self.keys, scorer=fuzz.ratio, limit=most, score_cutoff=_SUGGESTED
+        )
+        return list(dict.fromkeys(self.titles.rows.item(at) for _, _, at in near if key))

@@ -64,11 +64,13 @@ def _as_plain_letters(run: re.Match[str]) -> str:
     return letters.translate(_LOOKALIKES) if is_in_latin_word else letters
 
 
+def unaccented(text: str) -> str:
+    return text if text.isascii() else _FOREIGN.sub(_as_plain_letters, text)
+
+
 def _plain(titles: str) -> bytes:
     """Drop accents, and put spaces around the zero character that ends each of `titles`."""
-    if not titles.isascii():
-        titles = _FOREIGN.sub(_as_plain_letters, titles)
-    data = titles.encode().replace(b"&", b" and ")
+    data = unaccented(titles).encode().replace(b"&", b" and ")
     return (b"\0" + data).replace(b"\0", b" \0 ")
 
 
