@@ -1,9 +1,10 @@
 """What the user has told us: each rating or mark, with the item as their own source named it."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from functools import cache
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 from quietpick.shared.release.model import Scale
 from quietpick.shared.scoring.history import History, UnmatchedTitle
@@ -107,10 +108,51 @@ class Change(NamedTuple):
 
 Fact = tuple[str, str, float, float, float, float | None]
 """A matched entry's kind, item id, rating, low, high and time: all that a command reads of it."""
+UnmatchedFact = tuple[str, float | None, float, float, float | None]
+"""An unmatched entry's reference, as JSON, and its rating, low, high and time."""
+
+
+class _UnmatchedTitles(Sequence[UnmatchedTitle]):
+    """Each title once, with its latest rating. They are parsed when first asked for."""
+
+    def __init__(self, facts: list[UnmatchedFact], scale: Scale) -> None:
+        self._facts, self._scale = facts, scale
+
+    @cached_property
+    def _titles(self) -> list[UnmatchedTitle]:
+        latest: dict[str, UnmatchedFact] = {}
+        for fact in self._facts:
+            if fact[1] is not None or fact[0] not in latest:
+                latest[fact[0]] = fact
+        convert = cache(self._scale.convert)
+        titles = (Reference(*fields) for fields in json.loads(f"[{','.join(latest)}]"))
+        return [
+            UnmatchedTitle(
+                None if rating is None else convert(rating, low, high),
+                at,
+                title.year,
+                _values(title.authors or title.directors),
+                _values(title.genres),
+            )
+            for title, (_, rating, low, high, at) in zip(titles, latest.values(), strict=True)
+        ]
+
+    def __len__(self) -> int:
+        return len(self._titles)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._titles[index]
+
+    def __iter__(self) -> Iterator[UnmatchedTitle]:
+        return iter(self._titles)
+
+
+def _values(field: str) -> tuple[str, ...]:
+    return tuple(field.split("|")) if field else ()
 
 
 def history_of(
-    facts: Iterable[Fact], doubtful: list[str], unmatched: list[UnmatchedTitle], scale: Scale
+    facts: Iterable[Fact], doubtful: list[str], unmatched: list[UnmatchedFact], scale: Scale
 ) -> History:
     """Sum up facts, which come oldest first.
 
@@ -131,4 +173,5 @@ def history_of(
         for kind in (Kind.SEEN, Kind.WATCHLIST)
     )
     rated_at, hidden, available = times[Kind.RATED], times[Kind.HIDDEN], times[Kind.AVAILABLE]
-    return History(ratings, rated_at, seen, watchlist, hidden, doubtful, unmatched, available)
+    titles = _UnmatchedTitles(unmatched, scale)
+    return History(ratings, rated_at, seen, watchlist, hidden, doubtful, titles, available)

@@ -47,7 +47,9 @@ def merge(
                 for entry in comparison.added
             )
             if stored:
-                session.rematch_around([*comparison.added, *leaving])
+                left, added = {entry.number for entry in leaving}, store.current(batch=batch)
+                staying = [entry for entry in stored if entry.number not in left]
+                session.rematch_around([*added, *leaving], [*staying, *added])
         after = session.history()
         if dry_run:
             store.roll_back()

@@ -50,12 +50,13 @@ def settle(session: Session, answers: Mapping[int, str | None]) -> list[Row]:
 
 def numbered(session: Session, numbers: list[int]) -> list[list[Entry]]:
     """Return every entry of each title that has one of these numbers in the list."""
-    titles = _by_title(session.store.entries())
-    current = {entry.number: entry.reference for entry in session.store.current()}
+    named = []
     for number in numbers:
-        if number not in current:
+        if not (found := 0 < number < 2**63 and session.store.current(number=number)):
             raise NothingStored(f"No title has the number {number} now. Look at the list again.")
-    return [titles[current[number]] for number in numbers]
+        named.append(found[0].reference)
+    titles = _by_title(session.store.entries()) if named else {}
+    return [titles[reference] for reference in named]
 
 
 def _by_title(entries: list[Entry]) -> dict[Reference, list[Entry]]:

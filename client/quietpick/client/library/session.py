@@ -10,7 +10,7 @@ from quietpick.client.entries import Change, Entry, State, history_of
 from quietpick.client.library.installed import Installed
 from quietpick.client.library.store import Store
 from quietpick.client.results import Doubt, Row
-from quietpick.shared.scoring.history import History, UnmatchedTitle
+from quietpick.shared.scoring.history import History
 
 if TYPE_CHECKING:
     from quietpick.client.library.rematching import Rematcher
@@ -63,11 +63,14 @@ class Session:
         pairs = self._rematch(current)
         return len({old.reference for old, new in pairs if new.item_id and not old.item_id})
 
-    def rematch_around(self, changed: Iterable[Entry]) -> None:
-        """Match anew the entries that the coming or going of `changed` ones may affect."""
+    def rematch_around(self, changed: Iterable[Entry], current: list[Entry] | None = None) -> None:
+        """Match anew the entries that the coming or going of `changed` ones may affect.
+
+        A caller that has the `current` entries at hand saves reading them again.
+        """
         from quietpick.client.library.rematching import related
 
-        self._rematch(related(self.store.current(), changed))
+        self._rematch(related(self.store.current() if current is None else current, changed))
 
     def _rematch(self, entries: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
         pairs = list(zip(entries, self.rematcher.rematch(entries), strict=True)) if entries else []
@@ -84,17 +87,7 @@ class Session:
     def history(self) -> History:
         store, scale = self.store, self.installed.scale
         with self.reading():
-            unmatched = [
-                UnmatchedTitle(
-                    None if rating is None else scale.convert(rating, low, high),
-                    at,
-                    title.year,
-                    _values(title.authors or title.directors),
-                    _values(title.genres),
-                )
-                for title, (rating, low, high, at) in store.unmatched()
-            ]
-            return history_of(store.facts(), store.doubtful(), unmatched, scale)
+            return history_of(store.facts(), store.doubtful(), store.unmatched(), scale)
 
     def row(self, entry: Entry) -> Row:
         """Describe an entry for the user."""
@@ -123,7 +116,3 @@ def _standing(entry: Entry) -> str:
     if entry.candidates:
         return Doubt.AMBIGUOUS if entry.state is State.AMBIGUOUS else Doubt.LIKELY
     return entry.state.value if entry.state is State.IGNORED else Doubt.MISSING
-
-
-def _values(field: str) -> tuple[str, ...]:
-    return tuple(field.split("|")) if field else ()

@@ -4,12 +4,13 @@ import json
 import os
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from quietpick.client.entries import Entry, Fact, Kind, State
+from quietpick.client.entries import Entry, Fact, Kind, State, UnmatchedFact
 from quietpick.client.errors import DamagedLibrary
 from quietpick.client.library import migrations
 from quietpick.shared.errors import UserError
@@ -20,6 +21,17 @@ _COLUMNS = ", ".join(Entry._fields)
 _SAVE = f"REPLACE INTO entries ({_COLUMNS}) VALUES ({', '.join('?' * len(Entry._fields))})"
 _COUNTING = "current_entries WHERE NOT withdrawn"
 _OLDEST_FIRST = "ORDER BY coalesce(at, stored), number"
+_AT = {name: position for position, name in enumerate(Entry._fields)}
+_AS_JSON = ("reference", "anchor", "candidates", "rejected")
+_CONVERSIONS: dict[str, Callable[[Any], object]] = {
+    "kind": cache(Kind),
+    "state": cache(State),
+    "withdrawn": bool,
+    "reference": lambda fields: Reference(*fields),
+    "anchor": lambda fields: fields and Reference(*fields),
+    "candidates": lambda item_ids: tuple(item_ids or ()),
+    "rejected": lambda items: None if items is None else tuple(Reference(*one) for one in items),
+}
 # Closing any handle on a file drops all of the process's locks on it, SQLite's too.
 _CREATING = threading.Lock()
 
@@ -80,18 +92,12 @@ class Store:
         )
         return [item_id for ids in _parsed(cell for (cell,) in cells) for item_id in ids]
 
-    def unmatched(self) -> list[tuple[Reference, tuple[Any, ...]]]:
-        """Return each unmatched title that was rated or seen, with a rating, low, high and time."""
-        rows = self._db.execute(
+    def unmatched(self) -> list[UnmatchedFact]:
+        """Return the unmatched entries that are rated or seen, oldest first."""
+        return self._db.execute(
             f"SELECT reference, rating, low, high, at FROM {_COUNTING} AND item_id IS NULL "
             f"AND kind IN ('rated', 'seen') {_OLDEST_FIRST}"
-        )
-        latest: dict[str, tuple[Any, ...]] = {}
-        for row in rows:
-            if row[1] is not None or row[0] not in latest:
-                latest[row[0]] = row[1:]
-        references = (Reference(*fields) for fields in _parsed(latest))
-        return list(zip(references, latest.values(), strict=True))
+        ).fetchall()
 
     def entries(self, **equal: str | int | None) -> list[Entry]:
         """Read the entries whose named columns have the given values, oldest first."""
@@ -104,13 +110,13 @@ class Store:
     def _select(self, table: str, equal: dict[str, str | int | None]) -> list[Entry]:
         test = " AND ".join(f"{column} IS ?" for column in equal) or "1"
         query = f"SELECT {_COLUMNS} FROM {table} WHERE {test} {_OLDEST_FIRST}"
-        return list(map(_entry, self._db.execute(query, [*equal.values()])))
+        return _entries(self._db.execute(query, [*equal.values()]).fetchall())
 
     def unsure(self) -> list[Entry]:
         """Read the entries of the titles that have no item, or one whose year is off."""
         titles = f"SELECT reference FROM {_COUNTING} AND (item_id IS NULL OR state = ?)"
         query = f"SELECT {_COLUMNS} FROM {_COUNTING} AND reference IN ({titles}) {_OLDEST_FIRST}"
-        return list(map(_entry, self._db.execute(query, (State.REVIEW,))))
+        return _entries(self._db.execute(query, (State.REVIEW,)).fetchall())
 
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM entries").fetchone()[0])
@@ -175,28 +181,27 @@ def _parsed(cells: Iterable[str]) -> list[Any]:
     return list(json.loads(f"[{','.join(cells)}]"))
 
 
-def _row(entry: Entry) -> tuple[Any, ...]:
-    encoded: dict[str, Any] = {
-        "reference": json.dumps(entry.reference),
-        "anchor": entry.anchor and json.dumps(entry.anchor),
-        "candidates": json.dumps(entry.candidates) if entry.candidates else None,
-        "rejected": None if entry.rejected is None else json.dumps(entry.rejected),
-    }
-    return entry._replace(**encoded)
+def _row(entry: Entry) -> list[Any]:
+    cells: list[Any] = list(entry)
+    cells[_AT["candidates"]] = entry.candidates or None
+    for name in _AS_JSON:
+        if (value := cells[_AT[name]]) is not None:
+            cells[_AT[name]] = json.dumps(value)
+    return cells
 
 
-def _entry(row: tuple[Any, ...]) -> Entry:
-    raw = Entry._make(row)
-    stored: Any = raw  # its JSON is still text
-    return raw._replace(
-        kind=Kind(stored.kind),
-        reference=Reference(*json.loads(stored.reference)),
-        state=State(stored.state),
-        anchor=stored.anchor and Reference(*json.loads(stored.anchor)),
-        candidates=tuple(json.loads(stored.candidates)) if stored.candidates else (),
-        withdrawn=bool(stored.withdrawn),
-        rejected=stored.rejected and tuple(Reference(*one) for one in json.loads(stored.rejected)),
+def _entries(rows: list[tuple[Any, ...]]) -> list[Entry]:
+    """Convert rows a column at a time, which is twice as fast as a row at a time."""
+    if not rows:
+        return []
+    columns: dict[str, Iterable[Any]] = dict(
+        zip(Entry._fields, zip(*rows, strict=True), strict=True)
     )
+    for name in _AS_JSON:
+        columns[name] = _parsed(cell or "null" for cell in columns[name])
+    for name, convert in _CONVERSIONS.items():
+        columns[name] = map(convert, columns[name])
+    return list(map(Entry._make, zip(*columns.values(), strict=True)))
 
 
 @contextmanager
