@@ -15,7 +15,7 @@ _FORKS.set_forkserver_preload(
     [
         "pytest",
         "quietpick.client.cli.import_command",
-        "quietpick.client.library.importing",
+        "quietpick.client.library.imports.importing",
         "quietpick.client.sync",
         "quietpick.server.cli",
         "quietpick.server.site.publish",

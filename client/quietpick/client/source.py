@@ -10,7 +10,7 @@ from quietpick.shared.errors import ChoiceNeeded
 from quietpick.shared.files import replacing
 
 
-class Source(NamedTuple):
+class SyncSource(NamedTuple):
     """`root` is the TUF root from which the publisher's keys are followed."""
 
     place: str = ""
@@ -18,21 +18,21 @@ class Source(NamedTuple):
     root: str = ""
 
 
-def load_source(home: Home, lenient: bool = False) -> Source:
+def load_source(home: Home, lenient: bool = False) -> SyncSource:
     try:
-        return Source(**json.loads(home.source.read_bytes()))
+        return SyncSource(**json.loads(home.source.read_bytes()))
     except FileNotFoundError:
-        return Source()
+        return SyncSource()
     except (ValueError, TypeError):
         if lenient:
-            return Source()
+            return SyncSource()
         raise ChoiceNeeded(
             f"{home.source} is damaged. Sync from your source again, and trust its keys anew.",
             "new_publisher",
         ) from None
 
 
-def save_source(home: Home, source: Source) -> None:
+def save_source(home: Home, source: SyncSource) -> None:
     with replacing(home.source, 0o600) as file:
         file.write(json.dumps(source._asdict()).encode())
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from quietpick.client.entries import Entry, Kind, State
-from quietpick.client.formats import archives
+from quietpick.client.formats.documents import archives
 from quietpick.client.formats.writers import WRITERS
 from quietpick.shared.titles.reference import Reference
 from tests.client.formats.reading import read, refusal, said

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from quietpick.client.formats.archives import MAX_BACKUP_BYTES
+from quietpick.client.formats.documents.archives import MAX_BACKUP_BYTES
 from quietpick.client.web import forms, routes
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.file import write_release

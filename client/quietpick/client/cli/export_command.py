@@ -12,7 +12,7 @@ from quietpick.client.cli.options import Name
 from quietpick.shared.terminal.render import print_text
 
 
-class Format(StrEnum):
+class ExportFormat(StrEnum):
     JSON = "json"
     CSV = "csv"
     LETTERBOXD = "letterboxd"
@@ -23,7 +23,7 @@ def export_command(
         Path | None, typer.Argument(help="Where to write; else standard output.")
     ] = None,
     form: Annotated[
-        Format | None, typer.Option("--format", help="By default, as the file is named.")
+        ExportFormat | None, typer.Option("--format", help="By default, as the file is named.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     name: Name = None,
@@ -36,6 +36,6 @@ def export_command(
     """
     library = Library.open(name=name)
     if file is None or str(file) == "-":
-        return output.print_file(library.export_text(form or Format.JSON))
+        return output.print_file(library.export_text(form or ExportFormat.JSON))
     library.export(file, form, force=force)
     print_text(f"Wrote {file}. It holds your ratings, so keep it private.")

@@ -17,8 +17,8 @@ Columns = Mapping[str, Callable[[Record], str]]
 _CANDIDATES_SHOWN = 10
 
 
-def record_of(it: Any, **more: Any) -> Record:
-    return {"item_id": it.item_id, "title": it.title, "year": it.year, **more}
+def record_of(titled: Any, **more: Any) -> Record:
+    return {"item_id": titled.item_id, "title": titled.title, "year": titled.year, **more}
 
 
 def title_of(record: Record) -> str:
@@ -58,7 +58,9 @@ def print_csv(names: Sequence[str], records: Iterable[Mapping[str, Any]]) -> Non
 
     def flat(value: Any) -> Any:
         if isinstance(value, list | tuple):
-            value = "; ".join(it["title"] if isinstance(it, dict) else str(it) for it in value)
+            value = "; ".join(
+                part["title"] if isinstance(part, dict) else str(part) for part in value
+            )
         return printable(value) if isinstance(value, str) else value
 
     print_file(csv_lines(names, ({k: flat(v) for k, v in record.items()} for record in records)))

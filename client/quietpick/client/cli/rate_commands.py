@@ -66,15 +66,17 @@ def _confirm_unlisted(error: UnknownTitle) -> None:
 
 
 def _show(library: Library, ratings: list[Rating], as_json: bool) -> None:
-    records = [output.record_of(it, rating=it.rating) for it in ratings]
+    records = [output.record_of(rated, rating=rated.rating) for rated in ratings]
     if as_json:
         return output.print_json(records)
-    for it, record in zip(ratings, records, strict=True):
+    for rated, record in zip(ratings, records, strict=True):
         title = (
-            wording.full_name(library.item(it.item_id)) if it.item_id else output.title_of(record)
+            wording.full_name(library.item(rated.item_id))
+            if rated.item_id
+            else output.title_of(record)
         )
-        waits = "" if it.item_id else " It will count once a release has it."
-        print_text(f"Rated {title}: {it.rating:g} of {library.scale.high:g}.{waits}")
+        waits = "" if rated.item_id else " It will count once a release has it."
+        print_text(f"Rated {title}: {rated.rating:g} of {library.scale.high:g}.{waits}")
 
 
 def rank_command(

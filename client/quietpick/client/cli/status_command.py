@@ -26,7 +26,7 @@ def status_command(as_json: Json = False, name: Name = None) -> None:
         return output.print_json(_record(status))
     fields = {
         "Library": status.library,
-        "Others": ", ".join(it for it in status.libraries if it != status.library),
+        "Others": ", ".join(other for other in status.libraries if other != status.library),
         "Files": str(status.folder),
         "Source": ", ".join(filter(None, (status.source, *status.mirrors))),
     }

@@ -1,6 +1,6 @@
 """Reading personal exports. Each file's format is recognised from what it holds.
 
-A row goes one way: `archives` finds the files, `cells` makes tables of them, `columns` finds each
+A row goes one way: `documents` or `collections` make tables of the files, `columns` finds each
 table's record in `services`, and `rows` makes the entries.
 """
 
@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from quietpick.client.formats.archives import documents, holds_an_export
 from quietpick.client.formats.backup import is_backup, read_backup
-from quietpick.client.formats.cells import tables_of
 from quietpick.client.formats.columns import header_score, service_of
+from quietpick.client.formats.documents.archives import documents, holds_an_export
+from quietpick.client.formats.documents.cells import tables_of
 from quietpick.client.formats.export import Choices, Export, Table, Upload
 from quietpick.client.formats.rows import profile_key, read_table
 from quietpick.client.formats.scales import with_scale

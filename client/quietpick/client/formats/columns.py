@@ -12,7 +12,7 @@ from quietpick.client.formats.values import BLANKS, NO, YES, split_scale
 from quietpick.shared.errors import UserError
 from quietpick.shared.text.tables import label
 
-Positions = dict[str, list[int]]
+Roles = dict[str, list[int]]
 """Each role's positions in the table."""
 
 NAMING = ("title", "other_title", "imdb", "tmdb", "goodreads", "isbn", "isbn13", "item_id")
@@ -74,7 +74,7 @@ def header_score(labels: tuple[str, ...], choices: Choices) -> int:
 
 def assign(
     table: Table, rows: Sequence[tuple[int, list[str]]], choices: Choices
-) -> tuple[Service, Positions]:
+) -> tuple[Service, Roles]:
     """Return the table's service and its columns, or ask where one is in doubt."""
     spelt = [name.strip() for name in table.header]
     header = Header(table.name, spelt, list(map(label, spelt)), rows)
@@ -113,14 +113,14 @@ def _check_not_accounts(header: Header) -> None:
         )
 
 
-def unused(spelt: Sequence[str], columns: Positions) -> list[int]:
+def unused(spelt: Sequence[str], columns: Roles) -> list[int]:
     used = {at for positions in columns.values() for at in positions}
     return [at for at, name in enumerate(spelt) if at not in used and name.strip()]
 
 
-def _chosen(header: Header, service: Service, choices: Choices) -> Positions:
+def _chosen(header: Header, service: Service, choices: Choices) -> Roles:
     """Return the columns that the user named. A service's file needs none, so it may lack them."""
-    chosen: Positions = {}
+    chosen: Roles = {}
     for role, name in choices.columns.items():
         if role not in PLAIN.columns:
             raise UserError(f"{role!r} is no role. A column can be: {', '.join(PLAIN.columns)}.")
@@ -138,14 +138,14 @@ def _chosen(header: Header, service: Service, choices: Choices) -> Positions:
     return chosen
 
 
-def _plain_columns(header: Header, chosen: Positions) -> Positions:
+def _plain_columns(header: Header, chosen: Roles) -> Roles:
     """Take a column only where its name, and if need be its cells, leave no doubt."""
     free = unused(header.spelt, chosen)
     labels = {at: header.labels[at] for at in free}
     for at in free:
         if (bare := label(split_scale(header.spelt[at])[0])) in _labels(PLAIN.columns["rating"]):
             labels[at] = bare
-    columns: Positions = {}
+    columns: Roles = {}
     for role, names in PLAIN.columns.items():
         fitting = [at for name in _labels(names) for at in free if labels[at] == name]
         fitting = [at for at in fitting if role not in chosen and _holds(header, at, role)]
@@ -171,7 +171,7 @@ def _holds(header: Header, at: int, role: str) -> bool:
     return is_dated == (role == "date") and bool(header.values(at))
 
 
-def _with_certain_ids(header: Header, columns: Positions, chosen: Positions) -> Positions:
+def _with_certain_ids(header: Header, columns: Roles, chosen: Roles) -> Roles:
     """An id counts if its form or its column's name says whose it is, or a title can check it."""
     rest = unused(header.spelt, columns | chosen)
     for at in rest if "imdb" not in columns else ():

@@ -226,7 +226,7 @@ class Library:
 
         It may be a function, which is shown those rows, if there are any, and says whether to.
         """
-        from quietpick.client.library import importing, merging
+        from quietpick.client.library.imports import importing, merging
 
         with self._session() as session:
             progress("Reading", 0)
@@ -271,7 +271,7 @@ class Library:
 
     def read_guest(self, files: Iterable[File], **reading: Unpack[Reading]) -> results.Guest:
         """Read someone else's export, for `recommend`. Nothing of it is stored."""
-        from quietpick.client.library import importing
+        from quietpick.client.library.imports import importing
 
         return importing.guest(self._installed, importing.read(files, reading))
 

@@ -46,7 +46,7 @@ class Session:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """The same, for a block that changes nothing: it writes only if the release is new."""
+        """Do the same for a block that changes nothing. This writes only if the release is new."""
         with self.store.transaction(write=False):
             if self.store.matched_against == self.installed.release.digest:
                 yield

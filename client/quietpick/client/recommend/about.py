@@ -78,7 +78,7 @@ _FILLERS = frozenset(
 _stem = cache(snowballstemmer.stemmer("english").stemWord)
 
 
-class _Term(NamedTuple):
+class _Phrase(NamedTuple):
     """Some words of the request, and their weighted number of mentions in each item."""
 
     words: str
@@ -102,20 +102,20 @@ def relevance_of(release: Release, text: str) -> Relevance:
     return Relevance(fit, lambda row: [term.words for term in terms if term.mentions[row]])
 
 
-def _terms(scanner: "_Scanner", text: str) -> Iterator[_Term]:
+def _terms(scanner: "_Scanner", text: str) -> Iterator[_Phrase]:
     """Divide a request into words, and into phrases such as "time travel" that mean one thing."""
     term, joined = None, False
     for gap, word in re.findall(r"([\W_]*)([^\W_]+)", text.lower())[: 2 * MOST_WORDS]:
         if (word in _FILLERS and gap != "-") or word == "s":
             joined = False
             continue
-        alone = _Term(word, scanner.mentions(word))
+        alone = _Phrase(word, scanner.mentions(word))
         if term and (joined or gap == "-"):
             words = f"{term.words}{'-' if gap == '-' else ' '}{word}"
             together = scanner.mentions(words)
             both = np.count_nonzero(term.mentions * alone.mentions)
             if gap == "-" or np.count_nonzero(together) >= max(_PHRASE_SHARE * both, 1):
-                term = _Term(words, together)
+                term = _Phrase(words, together)
                 continue
         if term:
             yield term

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from quietpick.client.home import Home
-from quietpick.client.source import Source, load_source, save_source
+from quietpick.client.source import SyncSource, load_source, save_source
 from quietpick.client.sync import trust
 from quietpick.client.sync.download import Installer, is_installed
 from quietpick.client.sync.transport import FolderTransport, SyncError, Transport, is_url
@@ -40,7 +40,7 @@ def sync(installer: Installer, request: SyncRequest, connect: Callable[[], Trans
     mirrors = [_parse(mirror)[0] for mirror in request.mirrors] or (
         known.mirrors if place == known.place else []
     )
-    wanted = Source(place, mirrors, "" if request.new_publisher else known.root)
+    wanted = SyncSource(place, mirrors, "" if request.new_publisher else known.root)
     if not is_url(place) and Path(place).is_file():
         return _from_file(installer, wanted, pin)
     if pin and not (wanted.root and trust.knows(_trusted(home, wanted), pin)):
@@ -65,7 +65,7 @@ def install_content(installer: Installer, name: str, data: bytes) -> bool:
     """Install a release that has no place to remember. The publisher's known keys stay."""
     known = load_source(installer.home, lenient=True)
     installer.install(io.BytesIO(data), len(data), name)
-    save_source(installer.home, Source(root=known.root))
+    save_source(installer.home, SyncSource(root=known.root))
     return True
 
 
@@ -83,11 +83,11 @@ def _parse(source: str) -> tuple[str, str | None]:
     return place if is_url(place) else str(typed_path(place)), pin.lower() or None
 
 
-def _trusted(home: Home, source: Source) -> Path:
+def _trusted(home: Home, source: SyncSource) -> Path:
     return home.folder / f"trust-{pin_of(source.root.encode())[:16]}"
 
 
-def _from_file(installer: Installer, source: Source, pin: str | None) -> bool:
+def _from_file(installer: Installer, source: SyncSource, pin: str | None) -> bool:
     if pin:
         raise UserError("A .qpk file has no signature to hold against a pin. Sync from its site.")
     path = Path(source.place)
@@ -100,7 +100,7 @@ def _from_file(installer: Installer, source: Source, pin: str | None) -> bool:
 
 
 def _from_site(
-    installer: Installer, site: trust.Metadatas, source: Source, pin: str | None, afresh: bool
+    installer: Installer, site: trust.Metadatas, source: SyncSource, pin: str | None, afresh: bool
 ) -> bool:
     home, place = installer.home, site.place
     if not is_url(place) and not Path(place).exists():

@@ -21,7 +21,7 @@ _SUGGESTED = 75
 """The least likeness, of 100, at which a title is suggested for a typed one."""
 
 
-class Titles(NamedTuple):
+class KnownTitles(NamedTuple):
     """Every title and other title of a catalogue, with its item's row and its year, or 0.
 
     The items' own titles come first, in the order of their rows.
@@ -32,7 +32,7 @@ class Titles(NamedTuple):
     years: NDArray[np.int16]
 
 
-class People(NamedTuple):
+class Credits(NamedTuple):
     """The name of each author, director, writer and actor of each item, and that item's row."""
 
     words: Words
@@ -46,7 +46,7 @@ class Names:
         self._catalogue = catalogue
 
     @cached_property
-    def titles(self) -> Titles:
+    def titles(self) -> KnownTitles:
         catalogue = self._catalogue
         aliases, owners = values_of(catalogue.columns["aliases"])
         rows = np.append(np.arange(len(catalogue)), owners)
@@ -56,7 +56,7 @@ class Names:
             aliases.data,
             Column.of(slug[1] for slug in slugs).data,
         ]
-        return Titles(
+        return KnownTitles(
             Column(np.concatenate(texts)),
             np.append(rows, np.array([row for row, _, _ in slugs], np.intp)),
             np.append(catalogue.years[rows], np.array([year for _, _, year in slugs], np.int16)),
@@ -110,11 +110,11 @@ class Names:
         return Words(self.titles.texts)
 
     @cached_property
-    def people(self) -> People:
+    def people(self) -> Credits:
         columns = [self._catalogue.columns[name] for name in _PEOPLE]
         parts = [values_of(column) for column in columns]
         texts = Column(np.concatenate([values.data for values, _ in parts]))
-        return People(Words(texts), np.concatenate([rows for _, rows in parts]))
+        return Credits(Words(texts), np.concatenate([rows for _, rows in parts]))
 
     def containing(self, text: str) -> list[int]:
         """Return the rows that hold all of the words, as typed, in a title or a person's name."""

@@ -54,7 +54,9 @@ def resemblances(
             sizes = np.stack([lengths[key], listed_lengths[title]])
             near = shared >= _SHARED_LETTERS * sizes.min(0)
             likeness = 2 * shared / sizes.sum(0)
-            yield from zip(*(it[near].tolist() for it in (key, title, likeness)), strict=True)
+            yield from zip(
+                *(column[near].tolist() for column in (key, title, likeness)), strict=True
+            )
 
 
 def _ends(text: bytes) -> tuple[list[Codes], Places]:

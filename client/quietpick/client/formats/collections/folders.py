@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from quietpick.client.formats import markup
+from quietpick.client.formats.documents import markup
 from quietpick.client.formats.export import Table
 from quietpick.shared.errors import UserError
 from quietpick.shared.text.tables import decode

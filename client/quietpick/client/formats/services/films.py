@@ -141,7 +141,9 @@ FILMS = (
     Service(
         "trakt",
         "Trakt's JSON",
-        tuple(f"{it}.ids.{key}" for it in ("movie", "show") for key in ("trakt", "imdb", "tmdb")),
+        tuple(
+            f"{kind}.ids.{key}" for kind in ("movie", "show") for key in ("trakt", "imdb", "tmdb")
+        ),
         roles(title="movie.title", year="movie.year, show.year", rating="rating")
         | roles(imdb="movie.ids.imdb", tmdb="movie.ids.tmdb", date=_TRAKT_DATES)
         | roles(show="show.title", show_imdb="show.ids.imdb", listed="listed_at")

@@ -11,7 +11,7 @@ from typing import Any
 
 import openpyxl
 
-from quietpick.client.formats.archives import MAX_BYTES, too_large
+from quietpick.client.formats.documents.archives import MAX_BYTES, too_large
 from quietpick.shared.errors import UserError
 
 _MAX_SHEETS = 50

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from quietpick.client.formats import lists, records
-from quietpick.client.formats.archives import SQLITE, Document
+from quietpick.client.formats.documents import lists, records
+from quietpick.client.formats.documents.archives import SQLITE, Document
 from quietpick.client.formats.export import Table
 from quietpick.client.formats.values import parse_rating
 from quietpick.shared.errors import UserError
@@ -27,7 +27,7 @@ def tables_of(document: Document, recognised: Recogniser) -> tuple[list[Table], 
     """Return a document's tables, and the names of a workbook's other sheets."""
     name, content = document.name, document.content
     if document.is_workbook:
-        from quietpick.client.formats.workbooks import sheets
+        from quietpick.client.formats.documents.workbooks import sheets
 
         texts = sheets(name, content)
         known = [sheet for sheet, text in texts.items() if _layout(text, recognised)]

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from quietpick.client.entries import ANSWERED, Entry, Kind
 from quietpick.client.formats import Export, with_scale
-from quietpick.client.library import comparing, reports
+from quietpick.client.library.imports import comparing, reports
 from quietpick.client.library.rematching import related
 from quietpick.client.library.session import Session, now
 from quietpick.client.results import ImportReport

@@ -4,7 +4,7 @@ from collections import Counter
 
 from quietpick.client.entries import Entry, Kind
 from quietpick.client.formats import Export
-from quietpick.client.library.comparing import Comparison, name_of
+from quietpick.client.library.imports.comparing import Comparison, name_of
 from quietpick.client.library.session import Session
 from quietpick.client.results import Doubt, FileReport, ImportReport, RatingChange, Row
 from quietpick.shared.scoring.history import History

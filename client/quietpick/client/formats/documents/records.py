@@ -15,7 +15,7 @@ MAX_COLUMNS = 256
 MAX_NODES = 2_000_000
 """The most objects and lists in JSON, or elements in XML."""
 
-Record = dict[str, Any]
+_Fields = dict[str, Any]
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SIMKL_LISTS = {"movies", "shows", "anime"}
@@ -56,9 +56,9 @@ def _as_ascii(data: bytes) -> str:
     return escaped.decode()
 
 
-def _flat(nested: Record) -> Record:
+def _flat(nested: _Fields) -> _Fields:
     """Make {"movie": {"year": 1995}} into {"movie.year": "1995"}. Nulls and blanks are dropped."""
-    flat: Record = {}
+    flat: _Fields = {}
     for key, value in nested.items():
         if len(key) > _MAX_KEY:
             raise ValueError
@@ -80,7 +80,7 @@ def _storable(text: str) -> str:
 
 
 def from_xml(name: str, data: bytes) -> Table:
-    from quietpick.client.formats import markup
+    from quietpick.client.formats.documents import markup
 
     _check_nodes(name, data.count(b"</") + data.count(b"/>"))
     records = []
@@ -108,7 +108,7 @@ def _check_nodes(name: str, count: int) -> None:
         )
 
 
-def _from_records(name: str, records: list[Record], shared: Record) -> Table:
+def _from_records(name: str, records: list[_Fields], shared: _Fields) -> Table:
     keys = list({key: None for record in (*records, shared) for key in record})
     check_width(name, keys)
 

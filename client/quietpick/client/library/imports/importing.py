@@ -5,9 +5,9 @@ from os import PathLike
 from pathlib import Path, PurePath
 
 from quietpick.client.formats import Choices, Export, Upload, read_files
+from quietpick.client.library.imports.merging import merge
 from quietpick.client.library.installed import Installed
 from quietpick.client.library.marking import shelf_named
-from quietpick.client.library.merging import merge
 from quietpick.client.library.session import Session
 from quietpick.client.library.store import open_store
 from quietpick.client.reading import File, Reading

@@ -1,0 +1,1 @@
+"""From the entries of files to a library: what is new, what goes, and the report of both."""
