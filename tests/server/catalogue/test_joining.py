@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from quietpick.server.catalogue.joining import join
 from quietpick.shared.release.catalogue import Catalogue, Item
+from quietpick.shared.titles import agreement
 
 FILMS = [
     Item("1", "Heat", 1995, genres=("Crime",), imdb="113277", votes=5),
@@ -132,3 +133,15 @@ def test_ids_ignore_the_order_of_rows_and_a_second_run_adds_nothing(entries, ran
     items = [first.enriched.get(row, item) for row, item in enumerate(FILMS)] + first.new
     assert len({item.item_id for item in items}) == len(items)
     assert joined(*entries, items=items).new == []
+
+
+def test_thousands_of_namesakes_are_not_each_held_against_all(monkeypatch):
+    films = [film("Untitled", 1900 + n % 120, directors=(f"Ann Lee{n}x",)) for n in range(1200)]
+    items = joined(*films).new
+    assert len(items) == len(films)
+    compared, may_be = [], agreement.may_be
+    monkeypatch.setattr(agreement, "may_be", lambda *pair: compared.append(1) or may_be(*pair))
+    again = joined(*films, film("Untitled"), film("Untitled", 2030), items=items)
+    assert sorted(again.enriched.values(), key=lambda item: item.item_id) == items
+    assert ([item.item_id for item in again.new], len(again.doubts)) == (["untitled-2030"], 1)
+    assert len(compared) < len(films)

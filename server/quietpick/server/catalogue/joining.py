@@ -12,10 +12,11 @@ from functools import cache
 from typing import NamedTuple
 
 from quietpick.server.catalogue import merging
+from quietpick.server.catalogue.namesakes import MOST_COMPARED, EntryMatcher
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.titles import names
 from quietpick.shared.titles.agreement import LATE_RELEASE
-from quietpick.shared.titles.matching import Grade, Match, Matcher
+from quietpick.shared.titles.matching import Grade, Match
 from quietpick.shared.titles.reference import Reference, reference_to
 
 
@@ -50,8 +51,8 @@ class Join:
 def join(catalogue: Catalogue, entries: Sequence[Item]) -> Join:
     """Join by id, or else with the matcher. New items come sorted by their ids."""
     item, result = cache(catalogue.item), Join()
-    matcher = Matcher(catalogue)
-    matches = matcher.match([_reference(entry) for entry in entries])
+    matcher = EntryMatcher(catalogue)
+    matches = matcher.match(entries, [*map(_reference, entries)])
     if not _uses_own_ids(catalogue, entries, matches):
         entries = [replace(entry, item_id="") for entry in entries]
     claims, unmatched = defaultdict(list), []
@@ -73,7 +74,7 @@ def join(catalogue: Catalogue, entries: Sequence[Item]) -> Join:
         rivals = [
             item(row)
             for row in match.rows
-            if not merging.differ(item(row), entry)
+            if len(match.rows) > MOST_COMPARED or not merging.differ(item(row), entry)
             if match.grade is Grade.AMBIGUOUS or row not in result.enriched
         ]
         if entry.item_id in catalogue.rows:
@@ -92,7 +93,7 @@ def join(catalogue: Catalogue, entries: Sequence[Item]) -> Join:
 
 def agreeing_with_ids(catalogue: Catalogue, entries: Sequence[Item]) -> list[Item]:
     """Return the entries that fit the item whose id they have. A row number seldom does."""
-    matches = Matcher(catalogue).match([_reference(entry) for entry in entries])
+    matches = EntryMatcher(catalogue).match(entries, [*map(_reference, entries)])
     return [
         entry
         for entry, match in zip(entries, matches, strict=True)
@@ -100,7 +101,7 @@ def agreeing_with_ids(catalogue: Catalogue, entries: Sequence[Item]) -> list[Ite
     ]
 
 
-def _wrong_ids(matcher: Matcher, pairs: dict[int, tuple[Item, Item]]) -> set[int]:
+def _wrong_ids(matcher: EntryMatcher, pairs: dict[int, tuple[Item, Item]]) -> set[int]:
     """Find the entries whose outside id is an item's, but whose other facts are another work's.
 
     `pairs` holds each entry with the item that it matched. Another title alone may be a
@@ -113,10 +114,8 @@ def _wrong_ids(matcher: Matcher, pairs: dict[int, tuple[Item, Item]]) -> set[int
             if (distance.other_spelling or distance.years > 1) and item.title != item.item_id:
                 suspects[at] = distance
     bare = [_without_ids(pairs[at][0]) for at in suspects]
-    wrong = set()
-    for at, entry, match in zip(
-        suspects, bare, matcher.match([*map(reference_to, bare)]), strict=True
-    ):
+    wrong, matches = set(), matcher.match(bare, [*map(reference_to, bare)])
+    for at, entry, match in zip(suspects, bare, matches, strict=True):
         item, distance = pairs[at][1], suspects[at]
         is_other = match.grade is Grade.SURE and match.row != matcher.catalogue.rows[item.item_id]
         unlike = distance.years > LATE_RELEASE or merging.differ(item, entry)
@@ -155,7 +154,7 @@ def _row_of(entry: Item, match: Match, catalogue: Catalogue) -> int | None:
         return match.row
     if (own := catalogue.rows.get(entry.item_id)) in match.rows:
         return own
-    rows = match.rows if match.grade is Grade.AMBIGUOUS else ()
+    rows = match.rows if match.grade is Grade.AMBIGUOUS and len(match.rows) <= MOST_COMPARED else ()
     sharing = [row for row in rows if merging.share_people(catalogue.item(row), entry)]
     return sharing[0] if len(sharing) == 1 else None
 

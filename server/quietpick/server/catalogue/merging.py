@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
+from quietpick.server.catalogue.namesakes import MOST_COMPARED
 from quietpick.shared.release.catalogue import LIST_COLUMNS, NUMBER_COLUMNS, TEXT_COLUMNS, Item
 from quietpick.shared.release.checks import MAX_CELL_BYTES
 from quietpick.shared.text.tables import label
@@ -15,7 +16,6 @@ from quietpick.shared.titles.reference import Medium, reference_to
 
 MAX_VALUES = 40
 """Merging lengthens a list only this far, and never past a release's limit on one cell."""
-_NAMESAKES = 50  # the most earlier works of its title that an entry is held against
 _FRESH = ("votes", "average_rating")  # these change, so the newer source wins
 
 
@@ -69,7 +69,7 @@ def without_repeats(entries: Sequence[Item], known: Sequence[Item]) -> list[Item
     for entry, key in zip(entries, names.keys(work.title for work in entries), strict=True):
         ids, title = entry.outside_ids, key or entry.title
         by_id = (at for one in sorted(ids) for at in seen.get(one, ()))
-        by_title = (at for at in seen[title][-_NAMESAKES:] if same_work(works[at], entry))
+        by_title = (at for at in seen[title][-MOST_COMPARED:] if same_work(works[at], entry))
         at = next(by_id, next(by_title, len(works)))
         if at < len(works):
             works[at] = merged(works[at], entry)

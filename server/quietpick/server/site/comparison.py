@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from quietpick.shared.errors import SettingError
+from quietpick.shared.release.about import Guarantee
 from quietpick.shared.release.file import Release
+from quietpick.shared.release.model import Knowledge
 
 _MUCH_SMALLER = 2 / 3  # a corpus that is cut in half is caught, and a clean-up is not
 # Protected builds of one corpus were seen to differ by two fifths in what rests on noisy counts,
@@ -13,6 +15,7 @@ _MUCH_SMALLER = 2 / 3  # a corpus that is cut in half is caught, and a clean-up 
 _MUCH_SMALLER_IF_NOISY = 1 / 2
 _STRAY_ITEMS = 10
 _STRAY_CELLS = 3000
+_USUAL_MU = 0.84  # those figures are for epsilon 4, and grow with the noise's variance
 _RELATED = 1 / 2  # the share of the smaller catalogue that must be in the other
 
 _EXPOSES = "would expose the contributors: it lacks the protection that the last one has"
@@ -45,7 +48,7 @@ def check_follows(last: Release, new: Release) -> None:
     """Refuse a release that is much smaller than the last, unrelated to it, or less protected."""
     before, after, common = _size(last), _size(new), _in_common(last, new)
     noisy = new.about.guarantee is not None
-    least = [size * _expected_share(last, new) for size in _least(before, noisy)]
+    least = [size * _expected_share(last, new) for size in _least(before, new.about.guarantee)]
     error, advice = SettingError, "Check the corpus and the site; if this is meant, add {force}."
     if common < _RELATED * (min(before.items, after.items) - _STRAY_ITEMS * noisy):
         cause = f"seems to be of another catalogue: the two have {common:,} items in common"
@@ -78,14 +81,15 @@ def _expected_share(last: Release, new: Release) -> float:
     return min(after.mu / before.mu, 1) ** 3 if before and after else 1
 
 
-def _least(last: Size, noisy: bool) -> list[float]:
-    if not noisy:
+def _least(last: Size, guarantee: Guarantee | None) -> list[float]:
+    if guarantee is None:
         return [_MUCH_SMALLER * size for size in last]
+    noise = max(_USUAL_MU / guarantee.mu, 1) ** 2
     return [
-        _MUCH_SMALLER * last.items - _STRAY_ITEMS,
-        _MUCH_SMALLER_IF_NOISY * last.rated_items - _STRAY_ITEMS,
-        _MUCH_SMALLER_IF_NOISY * last.ratings - _STRAY_CELLS,
-        _MUCH_SMALLER * last.weights - _STRAY_CELLS,
+        _MUCH_SMALLER * last.items - _STRAY_ITEMS * noise,
+        _MUCH_SMALLER_IF_NOISY * last.rated_items - _STRAY_ITEMS * noise,
+        _MUCH_SMALLER_IF_NOISY * last.ratings - _STRAY_CELLS * noise,
+        _MUCH_SMALLER * last.weights - _STRAY_CELLS * noise,
     ]
 
 
@@ -95,7 +99,7 @@ def _protection(release: Release) -> int:
 
 def _size(release: Release) -> Size:
     model = release.model
-    levels = model.popularity[model.popularity > 0].astype(float)
+    levels = model.popularity[model.knowledge >= Knowledge.THIN].astype(float)
     ratings = float(f"{np.exp2((levels - 0.5) / 2).sum():.2g}")  # two levels for each doubling
     weights = sum(len(layer.weights) for name, layer in model.layers.items() if name != "details")
     return Size(len(release.catalogue), len(levels), int(ratings), weights)
