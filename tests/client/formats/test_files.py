@@ -6,7 +6,8 @@ import io
 import openpyxl
 import pytest
 
-from quietpick.client.formats import Choices, Upload, archives, read_files, workbooks
+from quietpick.client.formats import Choices, Upload, read_files
+from quietpick.client.formats.documents import archives, workbooks
 from tests.client.formats.reading import read, refusal, said, zipped
 
 HEADER = "Date,Name,Year,Letterboxd URI"

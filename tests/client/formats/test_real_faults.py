@@ -139,8 +139,9 @@ def test_books_in_a_library_of_films_get_a_hint():
         (b"\x89QPK\r\n", "is a release"),
         ("Date,Name,Amount\n2025-01-01,Rent,-700", "bank statement"),
         (ANIME.format("A", "") + "<", "line 2"),
+        ('// exported\n{"Items": []}', "JSON or XML at line 2"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_what_is_no_history_is_called_what_it_is(content, cause):
     with pytest.raises(UserError, match=cause):

@@ -103,13 +103,15 @@ def _rows(
 
 
 def _skip_withdrawn(rows: dict[int, Cells], times: dict[int, float]) -> None:
-    latest: dict[tuple[str | None, ...], float] = {}
+    def title(row: Cells) -> tuple[str, str]:
+        return profile_key(row.get("person", "")), tidy(row.get("title", ""))
+
+    latest: dict[tuple[str, str], float] = {}
     for line, row in rows.items():
         if "withdraws" in row and line in times:
-            title = row.get("person"), row.get("title")
-            latest[title] = max(times[line], latest.get(title, 0))
+            latest[title(row)] = max(times[line], latest.get(title(row), 0))
     for line, row in rows.items() if latest else ():
-        if times.get(line, 0) < latest.get((row.get("person"), row.get("title")), 0):
+        if times.get(line, 0) < latest.get(title(row), 0):
             row.setdefault("skip", "with a rating that was later withdrawn")
 
 

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from quietpick.client.formats.export import Table
+from quietpick.shared.errors import UserError
 from quietpick.shared.text.tables import FENCE, NumberedRow, split
 
 _LIST_HEADER = ("Listed title", "Listed year", "Listed IMDb id")
 
+_STRUCTURED = re.compile(r'\[?\{\s*(?:"|$)|\[$|<\?xml')
 _BULLET = re.compile(r"(?:[-*\u2022]|\d{1,4}[.)]) +(?:\[[ x]\] +)?")
 _YEAR_AFTER = re.compile(r"(.+?) ?[,;\t] *((?:18|19|20)\d\d)")
 _IMDB_ID = re.compile(r"(?:\S*/title/)?tt\d{7,8}(?:/\S*)?")
@@ -17,6 +19,11 @@ _RANKING = re.compile(r"(\d{1,3})\t([^\t]+)")
 def titles(name: str, lines: Iterable[str]) -> Table:
     def rows() -> Iterator[NumberedRow]:
         for number, line in enumerate(map(str.strip, lines), 1):
+            if _STRUCTURED.match(line):
+                raise UserError(
+                    f"{name} has JSON or XML at line {number}, and other text before it. "
+                    "Remove that text, then try again."
+                )
             if bullet := _BULLET.match(line):
                 line = line[bullet.end() :]
             if line.startswith('"') and len(cells := split(line, ",")) == 1:

@@ -5,7 +5,7 @@ import re
 from quietpick.client.entries import Kind
 from quietpick.client.formats.services.quirks import Cells
 from quietpick.client.formats.services.record import Service, roles
-from quietpick.client.formats.values import YES
+from quietpick.client.formats.values import YES, medium_named
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text.tables import parse_number
 from quietpick.shared.titles.reference import Medium
@@ -18,7 +18,7 @@ def _played(row: Cells) -> None:
     played = row.get("played", "")
     if played.lower() in YES or parse_number(played):
         row["status"] = Kind.SEEN
-    if row.get("type", "movie").lower() not in ("movie", "series", "show", "book"):
+    if medium_named(row.get("type", "film")[:100]) not in (Medium.FILM, Medium.SERIES, Medium.BOOK):
         row["skip"] = "of episodes, music or folders"
     for role, agent in (("imdb", "imdb"), ("tmdb", "(?:tmdb|themoviedb)")):
         if found := re.search(rf"{agent}://(\w+)", row.get("guids", "")):
