@@ -1,18 +1,26 @@
-import os
+import json
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from quietpick.server.app import front
 from quietpick.shared.release.catalogue import Item
+from tests import pyodide
 from tests.client.web.serving import opened
-from tests.support import install, ok, qp
+from tests.client.web.visitors import AppVisitor, LocalVisitor, StaticHost, serving
+from tests.support import install, ok, qp, write
 
 QUIET = (
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
+)
+EXPORT = (
+    "Date,Name,Year,Letterboxd URI,Rating\n2025-01-02,Bravo,2001,,4\n2025-01-03,Twin,2005,,2\n"
+    "2025-01-04,Nowhere,2026,,3\n"
 )
 MARKUP = '<img src=x onerror="alert(1)">&amp;'
 ITEMS = [
@@ -30,7 +38,7 @@ ITEMS = [
 @pytest.fixture
 def small():
     """A library of awkward titles, in which Alpha is rated."""
-    install(ITEMS, {("A", it.item_id): 0.5 for it in ITEMS[1:]})
+    install(ITEMS, {("A", item.item_id): 0.5 for item in ITEMS[1:]})
     ok(qp("rate", "Alpha", 5))
 
 
@@ -40,40 +48,104 @@ def site():
         yield site
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="package")
+def chromium():
+    """Yield Playwright's launcher, and the options with which to start it."""
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
             subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
-        try:
-            browser = playwright.chromium.launch(executable_path=path, args=QUIET)
-        except Error as error:
-            if os.environ.get("QUIETPICK_NEED_BROWSER"):
-                raise
-            pytest.skip(f"No Chromium is on PATH, or it cannot start: {error.message[:200]}")
-        yield browser
-        browser.close()
+        yield playwright.chromium, {"executable_path": path, "args": QUIET}
 
 
-@pytest.fixture
-def scripts():
-    return True
+@pytest.fixture(scope="package")
+def browser(chromium):
+    launcher, options = chromium
+    try:
+        browser = launcher.launch(**options)
+    except Error as error:
+        pyodide.lacking(f"No Chromium is on PATH, or it cannot start: {error.message[:200]}")
+    yield browser
+    browser.close()
 
 
-@pytest.fixture
-def tab(browser, site, scripts):
-    """A tab that fails the test on any console error, dialog or request to another origin."""
+@contextmanager
+def watched(context, origin):
+    """Open a tab that fails the test on any script error, dialog or request to another origin."""
     faults = []
 
     def check(request):
-        if not request.url.startswith(f"{site.origin}/") or "rating=" in request.url:
+        if not request.url.startswith((origin, f"blob:{origin}")) or "rating=" in request.url:
             faults.append(request.url)
 
-    with browser.new_context(java_script_enabled=scripts) as context:
-        context.on("request", check)
-        context.on("console", lambda it: it.type == "error" and faults.append(it.text))
-        context.on("weberror", lambda it: faults.append(it.error.message))
-        context.on("dialog", lambda it: faults.append(it.message) or it.dismiss())
-        yield context.new_page()
+    def log(message):
+        # Sync asks for a newer root until there is none.
+        if message.type == "error" and not message.location["url"].endswith(".root.json"):
+            faults.append(message.text)
+
+    with context.new_page() as tab:
+        tab.on("request", check)
+        tab.on("console", log)
+        tab.on("pageerror", lambda error: faults.append(error.message))
+        tab.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+        yield tab
     assert not faults
+
+
+@pytest.fixture
+def way():
+    """How the page is reached: "scripts" or "plain" from `quietpick open`, or as the "app"."""
+    return "scripts"
+
+
+@pytest.fixture
+def tab(browser, site, way):
+    with (
+        browser.new_context(java_script_enabled=way != "plain") as context,
+        watched(context, f"{site.origin}/") as tab,
+    ):
+        yield tab
+
+
+@pytest.fixture(scope="session")
+def app_files(tmp_path_factory):
+    """A folder that holds the app, and no release."""
+    folder = tmp_path_factory.mktemp("app")
+    front.write(folder, front.prepare(folder, app=True, runtime=pyodide.runtime(), name="Picks"))
+    return folder
+
+
+@pytest.fixture(scope="package")
+def returning(browser, app_files):
+    """A host and a profile that tests share, so that only the first has to compile the app."""
+    with serving(StaticHost(app_files)) as host, browser.new_context() as context:
+        yield host, context
+
+
+@pytest.fixture
+def app_visitor(returning, home):
+    """A visitor whose app has the release and the history of the test's own library."""
+    host, context = returning
+    release = shutil.copy(home / "default/release.qpk", "published.qpk")
+    host.online = True
+    host.publish(release)
+    with watched(context, host.address.removesuffix(host.PATH) + "/") as tab:
+        visitor = AppVisitor(tab, host, release)
+        visitor.go()
+        if (backup := qp("export")).code == 0 and json.loads(backup.out)["entries"]:
+            visitor.restore(write("start.json", backup.out))
+        try:
+            yield visitor
+        finally:
+            tab.evaluate(
+                """name => new Promise((done) => indexedDB.deleteDatabase(name).onsuccess = done)""",
+                f"quietpick {host.address}",
+            )
+
+
+@pytest.fixture
+def visitor(request, way):
+    """Name this after the fixture that fills the library."""
+    if way == "app":
+        return request.getfixturevalue("app_visitor")
+    return LocalVisitor(request.getfixturevalue("tab"), request.getfixturevalue("site"))

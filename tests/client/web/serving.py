@@ -24,7 +24,7 @@ class Site:
 
     def post(self, place, files=None, **fields):
         """Send a form, and wait out any page of progress."""
-        files = [("files", it) for it in files.items()] if files else None
+        files = [("files", file) for file in files.items()] if files else None
         response = self.client.post(place, data=fields, files=files)
         while "refresh" in response.headers:
             response = self.client.get(response.url)

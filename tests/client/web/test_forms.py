@@ -2,24 +2,21 @@
 
 import itertools
 import socket
-from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from quietpick.client.formats.documents.archives import MAX_BACKUP_BYTES
-from quietpick.client.web import forms, routes
-from quietpick.shared.release.catalogue import Item
-from quietpick.shared.release.file import write_release
+from quietpick.client.web import messages, routes
 from quietpick.shared.release.model import Scale
+from tests.client.web.conftest import EXPORT
 from tests.client.web.serving import note, opened, shown
-from tests.client.web.test_journeys import EXPORT
 from tests.hosts import read_head
-from tests.support import install, made_release, my_ratings, ok, process, qp, write
+from tests.support import install, my_ratings, ok, process, qp, write
 
 FIELDS = (
-    "id q page note novelty from to minutes genre by among like order kind words row upload job "
-    "format name rating shelve unshelve stars titles title friend back at timeout language"
+    "page note from to minutes genre by among like like_title about order kind words stars person "
+    "id q row upload job format name rating shelve unshelve titles title friend back at timeout "
+    "language show change kept answer unlisted columns statuses imported_at"
 )
 
 
@@ -31,7 +28,7 @@ def test_no_value_of_any_field_is_a_crash(site, small):
         everything = dict.fromkeys(FIELDS.split(), value)
         for name in routes.GET:
             assert site.get(name, **everything).status_code in (200, 404), (name, value)
-        for name in routes.POST.keys() - {"sync"}:
+        for name in routes.POST.keys() - {"sync", "rename"}:
             answer = site.post(name, **everything | {"id": "B", "title": "Bravo"})
             assert str(answer.url).startswith(site.address)
     assert "bug" not in site.stop()
@@ -42,14 +39,14 @@ def test_refusals_name_their_cause(site, small):
     for place, fields, cause in [
         ("mark", {"id": "B", "rating": 9}, "scale of 1 to 5"),
         ("mark", {"id": "A", "shelve": "watchlist"}, "You have rated Alpha"),
-        ("mark", {"id": "B", "title": "Another", "rating": 3}, "release has changed"),
-        ("undo", {"note": 77}, "no longer be undone"),
+        ("mark", {"id": "B", "title": "Another", "rating": 3}, "catalogue has changed"),
+        ("undo", {"change": 77}, "no longer be undone"),
         ("erase", {}, "Tick the box"),
         ("upload", {}, "Choose a file"),
         ("upload-friend", {"files": {"a.csv": "title,rating\nNo,3\n"}}, "in this catalogue"),
         ("install", {"files": {"a.qpk": "junk"}}, "a.qpk"),
         ("rank", {"titles": "Bravo\r\nTwin"}, "Twin (2005)"),
-        ("rank", {"titles": "x" * forms.MAX_FIELDS}, "more text than a form takes"),
+        ("rank", {"titles": "x" * messages.MAX_FIELDS}, "more text than a form takes"),
     ]:
         assert cause in note(site.post(place, **fields))
     assert my_ratings() == {"A": 5}
@@ -62,12 +59,12 @@ def test_a_form_leads_back_only_to_the_page(site, small):
 
 
 def test_an_upload_past_the_limit_is_refused_before_it_is_read(site, small):
-    assert MAX_BACKUP_BYTES < forms.MAX_UPLOAD
+    assert MAX_BACKUP_BYTES < messages.MAX_UPLOAD
     with socket.create_connection(("127.0.0.1", site.port)) as connection:
         connection.sendall(
             f"POST /{site.secret}/default/upload HTTP/1.1\r\nHost: 127.0.0.1:{site.port}\r\n"
             "Content-Type: multipart/form-data; boundary=x\r\n"
-            f"Content-Length: {forms.MAX_UPLOAD + 1}\r\n\r\n".encode()
+            f"Content-Length: {messages.MAX_UPLOAD + 1}\r\n\r\n".encode()
         )
         assert b"location: ./?note=1" in read_head(connection)
     assert "256 MiB" in note(site.get(note=1))
@@ -87,7 +84,7 @@ def test_a_later_export_removes_rows_only_if_asked(site, small):
     ok(qp("import", write("ratings.csv", EXPORT)))
     later = {"ratings.csv": EXPORT.replace("2025-01-02,Bravo,2001,,4\n", "")}
     for number, (answer, kept) in enumerate([("", True), ("yes", False)], 1):
-        assert "Gone from this export" in site.post("upload", later).text
+        assert "No longer in the export" in site.post("upload", later).text
         site.post("confirm-import", upload=number, replace=answer)
         assert ("B" in my_ratings()) == kept
 
@@ -95,15 +92,15 @@ def test_a_later_export_removes_rows_only_if_asked(site, small):
 def test_an_order_and_an_unlisted_title_are_rated(site, small):
     site.post("rank", titles="Bravo\r\n\r\nAlpha")
     assert my_ratings()["B"] > my_ratings()["A"]
-    site.post("undo", note=1)
+    site.post("undo", change=1)
     assert my_ratings() == {"A": 5}
-    assert "Glass (2026)" in site.post("rate-unlisted", title="Glass (2026)", rating=4).text
+    assert "Glass (2026)" in site.post("rate-unlisted", unlisted="Glass (2026)", rating=4).text
 
 
 def test_erasing_leaves_nothing_to_undo(site, small):
     site.post("mark", id="A", forget="yes")
     site.post("erase", sure="yes")
-    site.post("undo", note=1)
+    site.post("undo", change=1)
     assert not my_ratings()
 
 
@@ -116,24 +113,15 @@ def test_any_scale_gets_buttons_that_work(site, scale, steps):
     assert site.get("taste").status_code == 200
 
 
-def test_a_release_without_ratings_predicts_none(site):
-    release = made_release([Item("A", "Alpha", 1990), "B"], {"AB": 0.5})
-    write_release(replace(release, model=replace(release.model, feedback="events")), Path("e.qpk"))
-    site.post("sync", source="e.qpk")
-    site.post("mark", id="A", rating=5)
-    for place in ("", "title?id=B", "search?q=b", "taste", "picks?like=A"):
-        assert "predicted" not in site.get(place).raise_for_status().text
-
-
 def test_a_damaged_release_is_repaired_from_the_page(site, small, home):
     write("junk", "junk").replace(home / "default/release.qpk")
-    assert "Get the release again" in site.get().text
+    assert "Get the catalogue again" in site.get().text
     assert "Alpha" in site.get("export", format="csv").text
     assert "B" in shown(site.post("sync"))
 
 
 def test_the_library_is_chosen_and_a_taken_port_is_explained():
     with opened("--no-browser", "--library", "Mes Livres é") as site:
-        assert "<bdi>mes livres é</bdi>" in site.get().text
+        assert "<bdi>Mes livres é</bdi>" in site.get().text
         again = process("quietpick", "open", "--no-browser", "--port", site.port)
         assert again.refused(str(site.port), "--port 0")

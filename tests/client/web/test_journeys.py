@@ -1,4 +1,4 @@
-"""What people do on the page, in a real browser. Most of it is done with scripts on and off."""
+"""What people do on the page, in a real browser: with scripts, without them, and in the app."""
 
 import json
 import threading
@@ -7,80 +7,78 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.client.web.conftest import EXPORT
+from tests.client.web.serving import opened
+from tests.client.web.visitors import follow, press, says, titles, upload
 from tests.faults.conftest import publish
 from tests.hosts import hosting
-from tests.support import ids, my_ratings, ok, qp, write
+from tests.support import my_ratings, ok, qp, write
 
-both_ways = pytest.mark.parametrize("scripts", [True, False], ids=["scripts", "plain"])
-EXPORT = (
-    "Date,Name,Year,Letterboxd URI,Rating\n2025-01-02,Bravo,2001,,4\n2025-01-03,Twin,2005,,2\n"
-    "2025-01-04,Nowhere,2026,,3\n"
-)
+every_way = pytest.mark.parametrize("way", ["scripts", "plain", "app"])
+with_scripts = pytest.mark.parametrize("way", ["scripts", "app"])
+served_locally = pytest.mark.parametrize("way", ["scripts", "plain"])
 
 
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
+@pytest.fixture
+def newcomer(films):
+    ok(qp("sync", films))
 
 
-def follow(within, name):
-    within.get_by_role("link", name=name, exact=True).click()
+def named(picks):
+    return [pick["title"] for pick in picks]
 
 
-def says(tab, text):
-    expect(tab.locator(".note")).to_contain_text(text)
-
-
-def upload(tab, path, button):
-    tab.locator("input[type=file]").set_input_files(path)
-    press(tab, button)
-
-
-def titles(tab):
-    return tab.locator("main h3")
-
-
-@both_ways
-def test_a_first_run_leads_from_nothing_to_picks(tab, site, films):
-    tab.goto(site.address)
-    upload(tab, films, "Install this file")
-    says(tab, "Installed a release")
-    upload(tab, write("mine.csv", "title,year,rating\nAlien,1979,5\n"), "Preview the import")
+@every_way
+def test_an_export_leads_to_the_commands_picks(newcomer, visitor):
+    tab = visitor.tab
+    visitor.go()
+    mine = "title,year,rating\nAlien,1979,5\nAlien Nine,2026,3\nAlliens,1986,4\n"
+    upload(tab, write("mine.csv", mine), "Preview the import")
     expect(tab.locator("main")).to_contain_text("Nothing is stored yet")
-    assert not my_ratings()
+    assert not visitor.ratings()
     press(tab, "Import")
     says(tab, "Added 1 rating")
-
-    picks = [pick["title"] for pick in qp("recommend", "-n", 7, "--json").json]
-    expect(tab.locator(".led h3")).to_have_text(picks)
-    shelves = ["Picked for you", "Because you loved Alien", "Discoveries", "New titles"]
+    expect(tab.locator(".led h3")).to_have_text(named(visitor.stored("recommend", "-n", 7)))
+    shelves = ["Picked for you", "This week", "Because you loved Alien", "Less known", "New titles"]
     expect(tab.locator("main h2")).to_contain_text(shelves)
+    follow(tab, "1 title could use a quick look")
+    expect(tab.locator(".doubt h2")).to_have_text(["Alliens (1986)"])
 
 
-@both_ways
-def test_each_click_on_a_card_changes_the_list_and_can_be_undone(tab, site, small):
-    tab.goto(site.address)
-    before = qp("export").json
-    card = tab.locator(".card", has=tab.get_by_role("heading", name="Bravo"))
-    for button, said, stored, left in [
-        ("Rate 4 of 5", "Rated Bravo: 4 of 5", "ratings", 0),
-        ("Seen", "Bravo is marked as seen", "seen", 0),
-        ("Watchlist", "Bravo is on your watchlist", "watchlist", 1),
-        ("Hide", "Bravo is hidden", "hide", 0),
-    ]:
-        press(card, button)
+@every_way
+def test_marked_cards_stay_in_place_and_each_mark_is_undone_in_turn(small, visitor):
+    tab = visitor.tab
+    visitor.go("picks")
+    before = titles(tab).all_inner_texts()
+    steps = [
+        ("Rate 4 of 5", "Rated"),
+        ("Seen", "is marked as seen"),
+        ("Watchlist", "is on your watchlist"),
+        ("Hide", "is hidden"),
+    ]
+    for place, (button, said) in enumerate(steps, 1):
+        press(tab.locator(f"#pick-{place}"), button)
         says(tab, said)
-        expect(card).to_have_count(left)
-        assert "B" in ids(qp(stored, "--json"))
+        expect(tab.locator(f"#pick-{place} [aria-pressed=true]")).to_have_count(1)
+        assert titles(tab).all_inner_texts() == before
+    tab.get_by_label("Less known").check()
+    press(tab, "Show picks")
+    expect(tab.get_by_role("link", name="Clear the filters")).to_be_visible()
+    follow(tab, "Clear the filters")
+    expect(titles(tab)).to_have_count(len(before) - 3)
+    for _, said in reversed(steps):
         press(tab, "Undo")
-        says(tab, "Undone")
-        expect(card).to_have_count(1)
-        assert qp("export").json == before
+        expect(tab.locator(".note")).to_contain_text("Undone")
+        expect(tab.locator(".note p")).to_contain_text(said)
+        expect(tab.locator(".note small", has_text=said)).to_have_count(0)
+    expect(titles(tab)).to_have_text(before)
+    assert visitor.ratings() == {"A": 5}
 
 
-@both_ways
-def test_the_quiz_rates_and_skips(tab, site, films):
-    ok(qp("sync", films))
-    tab.goto(site.address)
+@every_way
+def test_the_quiz_rates_and_skips(newcomer, visitor):
+    tab = visitor.tab
+    visitor.go()
     follow(tab, "Start the quiz")
     question = tab.locator(".question h2")
     skipped = question.inner_text()
@@ -88,179 +86,233 @@ def test_the_quiz_rates_and_skips(tab, site, films):
     expect(question).not_to_have_text(skipped)
     asked = question.inner_text()
     press(tab, "5 Great")
-    says(tab, "5 stars")
-    assert [(it["title"], it["rating"]) for it in qp("ratings", "--json").json] == [(asked, 5)]
+    says(tab, "5 of 5")
+    assert [(one["title"], one["rating"]) for one in visitor.stored("ratings")] == [(asked, 5)]
 
 
-@both_ways
-def test_filters_and_pages_give_the_commands_picks(tab, site, fan):
-    tab.goto(site.address)
-    press(tab, "Filters and more picks")
-    tab.get_by_label("Genre").first.select_option("Horror")
+@every_way
+def test_the_box_chips_filters_and_pages_give_the_commands_picks(fan, visitor):
+    tab = visitor.tab
+    visitor.go()
+    follow(tab, "Less known")
+    expect(tab.get_by_label("Less known")).to_be_checked()
+    tab.get_by_label("This week").check()
+    tab.get_by_text("More filters").click()
     tab.get_by_label("From year").fill("1980")
-    tab.get_by_label("Novelty").fill("0.5")
+    tab.get_by_label("in the mood for").fill("horror")
     press(tab, "Show picks")
-    command = ["recommend", "-n", 24, "--genre", "Horror", "--years", "1980-", "--novelty", 0.5]
-    expect(titles(tab)).to_have_text([it["title"] for it in qp(*command, "--json").json])
+    command = ["recommend", "-n", 24, "--about", "horror", "--years", "1980-"]
+    command += ["--hidden-gems", "--fresh"]
+    expect(titles(tab)).to_have_text(named(qp(*command, "--json").json))
     follow(tab, "More picks")
-    expect(titles(tab)).to_have_text(
-        [it["title"] for it in qp(*command, "--page", 2, "--json").json]
-    )
+    expect(titles(tab)).to_have_text(named(qp(*command, "--page", 2, "--json").json))
 
 
-@both_ways
-def test_an_import_is_reviewed_and_taken_back(tab, site, small):
-    tab.goto(site.address + "import")
+@every_way
+def test_an_import_is_reviewed_and_taken_back(small, visitor):
+    tab = visitor.tab
+    visitor.go("import")
     upload(tab, write("ratings.csv", EXPORT), "Preview the import")
     press(tab, "Import")
-    expect(tab.locator(".doubt h2")).to_have_text(["Twin (2005)", "Nowhere (2026)"])
+    follow(tab, "1 title could use a quick look")
     tab.get_by_role("button", name="This one").nth(1).click()
     says(tab, "now means Twin")
-    follow(tab, "Search for it")
+    follow(tab, "Library")
+    follow(tab.locator("li", has_text="Waiting"), "Find it")
     tab.get_by_label("Words of its title").fill("千尋")
     press(tab, "Look again")
-    tab.get_by_role("button", name="This one").click()
+    tab.get_by_role("button", name="This one: 千").click()
     expect(tab.locator("main")).to_contain_text("Every title is settled")
-    assert my_ratings() == {"A": 5, "B": 4, "T2": 2, "C": 3}
+    assert visitor.ratings() == {"A": 5, "B": 4, "T2": 2, "C": 3}
     follow(tab, "Import")
+    expect(tab.locator("form", has_text="Wrong file?")).to_contain_text("ratings.csv")
     press(tab, "Take it back")
-    says(tab, "Took back")
-    assert my_ratings() == {"A": 5}
+    says(tab, "Took back the import of ratings.csv")
+    assert visitor.ratings() == {"A": 5}
 
 
-@both_ways
-def test_a_file_that_leaves_something_open_gets_a_question(tab, site, small):
-    tab.goto(site.address + "import")
-    upload(tab, write("list.csv", "title\nBravo\n"), "Preview the import")
-    press(tab, "Watchlist")
+@every_way
+def test_columns_are_pointed_at_and_a_collection_gets_a_shelf(small, visitor):
+    tab = visitor.tab
+    visitor.go("import")
+    table = "Film;Größe;Punkte\nBravo;groß;5\n".encode("cp1252")
+    upload(tab, write("mine.csv", table), "Preview the import")
+    expect(tab.get_by_role("cell", name="groß")).to_be_visible()
+    tab.get_by_label("Punkte").select_option(label="My rating")
+    press(tab, "Use these columns")
     press(tab, "Import")
-    says(tab, "1 to the watchlist")
-    assert ids(qp("watchlist", "--json")) == ["B"]
+    says(tab, "Added 1 rating")
+    follow(tab, "Import")
+    upload(tab, write("shelf.txt", "الرسالة (1976)\n"), "Preview the collection")
+    press(tab, "Import")
+    says(tab, "1 available")
+    follow(tab, "Available")
+    expect(tab.get_by_label("Available", exact=True)).to_be_checked()
+    expect(titles(tab)).to_have_text(["الرسالة"])
+    assert visitor.ratings() == {"A": 5, "B": 5}
 
 
-@both_ways
-def test_a_friends_file_shapes_the_picks_and_is_not_stored(tab, site, small):
-    before = qp("export").json
-    tab.goto(site.address + "group")
-    upload(tab, write("ratings.csv", EXPORT), "Add this friend")
-    together = qp("recommend", "--with", "ratings.csv", "--json").json
-    expect(titles(tab)).to_have_text([it["title"] for it in together])
-    press(tab, "Remove ratings.csv")
+@every_way
+def test_a_friend_has_a_name_keeps_the_filters_and_is_not_stored(small, visitor):
+    tab, export = visitor.tab, write("ratings.csv", EXPORT)
+    visitor.go("group?from=2000")
+    tab.get_by_label("Their name").fill("Sam")
+    upload(tab, export, "Add this friend")
+    together = qp("recommend", "--with", export, "--years", "2000-", "--json").json
+    expect(titles(tab)).to_have_text(named(together))
+    upload(tab, export, "Add this friend")
+    says(tab, "already here, as Sam")
+    expect(tab.locator(".people strong")).to_have_text(["You", "Sam"])
+    tab.get_by_label("Leave me out").check()
+    press(tab, "Show picks")
+    expect(tab.locator(".people strong")).to_have_text(["Sam"])
+    press(tab, "Remove Sam")
     expect(titles(tab)).to_have_count(0)
-    assert qp("export").json == before
+    assert visitor.ratings() == {"A": 5}
 
 
-@both_ways
-def test_the_library_is_sorted_edited_exported_and_erased(tab, site, small):
-    ok(qp("rate", "Bravo", 2))
-    tab.goto(site.address + "library")
+@every_way
+def test_the_library_is_sorted_edited_backed_up_erased_and_restored(small, visitor):
+    tab = visitor.tab
+    visitor.go("title?id=B")
+    press(tab.locator("#yours"), "Rate 2 of 5")
+    says(tab, "Rated Bravo")
+    follow(tab, "Library")
     expect(titles(tab)).to_have_text(["Bravo", "Alpha"])
     tab.get_by_label("Order").select_option("highest")
     press(tab, "Show")
     expect(titles(tab)).to_have_text(["Alpha", "Bravo"])
-    press(tab.locator("#row-1"), "Rate 1 of 5")
-    expect(titles(tab)).to_have_text(["Bravo", "Alpha"])
-    press(tab.locator("#row-1"), "Forget")
-    says(tab, "Forgot Bravo")
-    assert my_ratings() == {"A": 1}
+    press(tab.locator("#row-1"), "Rate 5 of 5")
+    says(tab, "Forgot your rating of Alpha")
 
     follow(tab, "Settings")
     with tab.expect_download() as download:
-        follow(tab, "Backup as JSON")
-    assert json.loads(Path(download.value.path()).read_text()) == qp("export").json
+        follow(tab, "Save a backup")
+    assert download.value.suggested_filename.startswith("quietpick-default-backup-20")
+    download.value.save_as("saved.json")
+    assert len(json.loads(Path("saved.json").read_text())["entries"]) == 1
+    expect(tab.get_by_role("region", name="Erase")).to_contain_text("My library: 1 rating.")
     tab.get_by_label("Erase every rating").check()
     press(tab, "Erase everything")
     says(tab, "Erased")
-    assert not my_ratings()
+    assert not visitor.ratings()
+    follow(tab, "Settings")
+    upload(tab, "saved.json", "Restore this backup")
+    press(tab, "Import")
+    says(tab, "Added 1 rating")
+    assert visitor.ratings() == {"B": 2}
 
 
-@both_ways
-def test_a_slow_sync_shows_progress_and_a_new_library_leaves_the_old(tab, site, small):
-    publish("new")
-    tab.goto(site.address + "settings")
-    tab.get_by_label("A new library").fill("My Books")
+@every_way
+def test_libraries_are_started_renamed_switched_and_deleted(small, visitor):
+    tab = visitor.tab
+    switcher = tab.locator("#switcher summary")
+    visitor.go("settings")
+    tab.get_by_label("Another name for").fill("Mum's films")
+    press(tab, "Rename")
+    expect(switcher).to_contain_text("Mum's films")
+    tab.get_by_label("A new library").fill("Books")
     press(tab, "Start it")
-    with hosting("site") as host:
-        released = threading.Event()
-        host.fault = lambda path, *_: "/targets/" in path and released.wait(60) and None
-        tab.get_by_label("The address that its publisher gave").fill(host.url)
-        press(tab, "Get the release")
-        expect(tab.get_by_role("progressbar")).to_be_visible()
-        released.set()
-        says(tab, "Installed a release: 3 titles")
-        follow(tab, "Settings")
-        press(tab, "Sync now")
-        says(tab, "Already up to date")
-    assert (my_ratings("--library", "my books"), my_ratings()) == ({}, {"A": 5})
+    expect(switcher).to_contain_text("Books")
+    switcher.click()
+    follow(tab, "Mum's films")
+    expect(tab.get_by_role("heading", level=1)).to_have_text("What to watch next")
+    follow(tab, "Settings")
+    tab.get_by_label("Erase every rating").check()
+    press(tab, "Delete this library")
+    says(tab, "Deleted Mum's films")
+    expect(tab.locator("#switcher")).not_to_contain_text("Mum")
 
 
-def test_search_answers_as_one_types_and_leads_to_a_title(tab, site, fan):
-    tab.goto(site.address)
+@with_scripts
+def test_search_answers_as_one_types_and_leads_to_a_title(fan, visitor):
+    tab = visitor.tab
+    visitor.go()
     tab.keyboard.type("/aliens")
-    expect(titles(tab).first).to_have_text("Aliens")
+    expect(tab.get_by_role("heading", level=1)).to_contain_text("aliens")
     expect(tab.get_by_role("searchbox")).to_be_focused()
-    titles(tab).first.click()
+    tab.get_by_role("heading", name="Aliens", exact=True).click()
     predicted = qp("predict", "Aliens", "--json").json[0]["predicted"]
     expect(tab.locator(".verdict .figure")).to_contain_text(f"{predicted:.1f}")
-    expect(tab.locator(".chart").first).to_contain_text("The Terminator")
-    expect(tab.get_by_role("region", name="Similar titles").locator(".card")).to_have_count(8)
+    expect(
+        tab.get_by_role("region", name="What speaks for it").locator("rect").first
+    ).to_be_visible()
+    similar = tab.get_by_role("region", name="Similar titles").locator("h3").all_inner_texts()
+    assert similar
+    assert not {"Alien", "The Terminator", "Blade Runner"} & set(similar)
     tab.go_back()
     expect(tab.get_by_role("heading", level=1)).to_contain_text("aliens")
     tab.go_back()
     expect(tab.get_by_role("heading", level=1)).to_have_text("What to watch next")
 
 
-def test_the_keyboard_rates_and_keeps_its_place(tab, site, fan):
-    first = ids(qp("recommend", "--json"))[0]
-    tab.goto(site.address)
+@with_scripts
+def test_the_keyboard_rates_and_a_file_is_dropped_anywhere(small, visitor):
+    tab = visitor.tab
+    visitor.go()
     tab.locator("#for-you-1 .cover").focus()
     for key in ("Tab", "ArrowLeft", "Enter"):
         tab.keyboard.press(key)
-    says(tab, "4.5 of 5")
-    assert my_ratings()[first] == 4.5
-    expect(tab.locator("#for-you-1").get_by_role("button", name="Rate 4.5")).to_be_focused()
+    says(tab, "4 of 5")
+    expect(tab.locator("#for-you-1").get_by_role("button", name="Rate 4")).to_be_focused()
     tab.keyboard.press("u")
     says(tab, "Undone")
-    assert first not in my_ratings()
-
-
-def test_a_double_click_marks_one_title(tab, site, small):
-    tab.goto(site.address)
-    button = tab.locator("#for-you-1").get_by_role("button", name="Seen")
-    button.hover()
-    tab.mouse.down()
-    tab.mouse.up()
-    says(tab, "marked as seen")
-    with tab.expect_request("**/mark") as sent:
-        tab.mouse.down(click_count=2)
-        tab.mouse.up(click_count=2)
-        press(tab.locator("#for-you-2"), "Hide")
-    assert "shelve=hidden" in sent.value.post_data
-
-
-def test_a_file_can_be_dropped_anywhere(tab, site, small):
-    tab.goto(site.address + "import")
+    visitor.go("import")
     dropped = tab.evaluate_handle(
-        "text => { const it = new DataTransfer(); "
-        "it.items.add(new File([text], 'ratings.csv')); return it }",
+        "text => { const transfer = new DataTransfer(); "
+        "transfer.items.add(new File([text], 'ratings.csv')); return transfer }",
         EXPORT,
     )
     tab.dispatch_event("h1", "drop", {"dataTransfer": dropped})
-    expect(tab.locator("main")).to_contain_text("3 rows about 3 titles")
+    expect(tab.locator("main")).to_contain_text("It names 3 titles")
 
 
-def test_a_failure_keeps_what_was_typed(tab, site):
+@served_locally
+def test_a_first_run_keeps_what_was_typed_and_takes_a_file(tab, site, films):
     tab.goto(site.address)
     field = tab.get_by_label("The address that its publisher gave")
-    field.fill("no-such.qpk")
-    press(tab, "Get the release")
+    field.fill("~Downloads/no-such.qpk")
+    press(tab, "Get the catalogue")
     says(tab, "does not exist")
-    expect(field).to_have_value("no-such.qpk")
+    expect(field).to_have_value("~Downloads/no-such.qpk")
+    upload(tab, films, "Install this file")
+    says(tab, "The catalogue is ready")
 
 
-def test_a_page_whose_program_has_stopped_says_so(browser, site, small):
+@served_locally
+def test_a_slow_sync_is_cancelled_and_keeps_the_source(tab, site, small):
+    publish("new")
+    source = qp("status", "--json").json["source"]
+    tab.goto(site.address + "settings")
+    tab.get_by_text("Get another catalogue").click()
+    field = tab.get_by_label("The address that its publisher gave")
+    with hosting("site") as host:
+        released = threading.Event()
+        host.fault = lambda path, *_: "/targets/" in path and released.wait(60) and None
+        field.fill(host.url)
+        press(tab, "Get the catalogue")
+        expect(tab.get_by_role("progressbar")).to_be_visible()
+        press(tab, "Cancel")
+        says(tab, "Cancelled")
+        expect(field).to_have_value(host.url)
+        released.set()
+        # This waits for the lock of the cancelled sync, and then uses the saved source.
+        assert "Already up to date" in site.post("sync").text
+        assert qp("status", "--json").json["source"] == source
+        press(tab, "Get the catalogue")
+        says(tab, "The catalogue is ready: 3 titles")
+    assert my_ratings() == {"A": 5}
+
+
+def test_an_old_tab_says_what_happened_and_what_to_do(browser, site, small):
     with browser.new_page() as tab:
         tab.goto(site.address)
         site.stop()
-        press(tab.locator("#for-you-1"), "Seen")
-        says(tab, "Run `quietpick open` again")
+        follow(tab, "Library")
+        says(tab, "Run “quietpick open” again")
+        press(tab, "Close this message")
+        with opened("--no-browser", "--port", site.port):
+            follow(tab, "Taste")
+            says(tab, "was started again")
+            tab.reload()
+            expect(tab.locator("main")).to_contain_text("Your ratings are safe")

@@ -16,8 +16,8 @@ from playwright.sync_api import expect
 
 from quietpick.client.web import routes
 from quietpick.shared.release.catalogue import Item
+from tests.client.web.conftest import EXPORT
 from tests.client.web.serving import note, opened, shown
-from tests.client.web.test_journeys import EXPORT
 from tests.hosts import listening, read_head, reply
 from tests.support import install, my_ratings, ok, process, qp, write
 
@@ -26,7 +26,7 @@ RATE = {"id": "B", "rating": 1}
 
 def test_it_listens_on_loopback_alone_with_a_new_secret_each_run(site):
     sockets = psutil.Process(site.process.pid).net_connections("inet")
-    assert [tuple(it.laddr) for it in sockets] == [("127.0.0.1", site.port)]
+    assert [tuple(one.laddr) for one in sockets] == [("127.0.0.1", site.port)]
     site.get()
     site.stop()
     with opened("--no-browser", "--port", site.port) as again:
@@ -46,8 +46,8 @@ def test_nothing_is_served_without_the_secret(site, small):
 
 def test_another_host_or_origin_is_refused_even_with_the_secret(site, small):
     for headers in (
-        *({"Host": it} for it in ("example.org", f"localhost:{site.port}", "127.0.0.1:1")),
-        *({"Origin": it} for it in ("null", "https://example.org", "http://127.0.0.1:1")),
+        *({"Host": host} for host in ("example.org", f"localhost:{site.port}", "127.0.0.1:1")),
+        *({"Origin": origin} for origin in ("null", "https://example.org", "http://127.0.0.1:1")),
     ):
         assert site.client.get("library", headers=headers).status_code == 403
         assert site.client.post("mark", data=RATE, headers=headers).status_code == 403
@@ -60,7 +60,10 @@ def test_no_link_changes_anything_and_every_answer_is_private(site, small, home)
     ok(qp("import", write("ratings.csv", EXPORT)))
     files = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
     fields = "id=B&rating=1&sure=yes&source=made.qpk&row=2&forget=yes&name=other"
-    waiting = {site.address, *(f"{site.address}{it}?{fields}" for it in routes.GET | routes.POST)}
+    waiting = {
+        site.address,
+        *(f"{site.address}{name}?{fields}" for name in routes.GET | routes.POST),
+    }
     done = set()
     while waiting:
         done.add(address := waiting.pop())
@@ -72,7 +75,7 @@ def test_no_link_changes_anything_and_every_answer_is_private(site, small, home)
         assert set(re.findall(r" ([^ ;]+)(?:;|$)", policy)) == {"'none'", "'self'"}
         links = re.findall(r' (?:href|src)="([^"#]*)', answer.text)
         found = {urljoin(address, unescape(link)) for link in links}
-        waiting |= {it for it in found if it.startswith(site.address)} - done
+        waiting |= {link for link in found if link.startswith(site.address)} - done
     assert len(done) > 50
     assert files == {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
 
@@ -117,10 +120,10 @@ def test_another_server_on_loopback_gets_nothing_and_its_page_can_do_nothing(bro
         assert not re.search(rb"(?i)referer|cookie|" + site.secret.encode(), received[0])
         assert other.evaluate("[opener, document.referrer]") == [None, ""]
         # Even a page that had the secret could neither read nor change anything.
-        read = "address => fetch(address).then(it => it.text(), () => 'refused')"
+        read = "address => fetch(address).then(answer => answer.text(), () => 'refused')"
         assert other.evaluate(read, site.address + "library") == "refused"
         other.get_by_role("button").click()
-        expect(other.locator("body")).to_contain_text("Use the whole address")
+        expect(other.locator("body")).to_contain_text("no longer works")
     assert my_ratings() == {"A": 5}
 
 
@@ -148,11 +151,11 @@ def test_it_writes_no_log_or_copy_and_never_calls_out(small):
         assert "Bravo" in site.post("upload", padded).text
         assert "Added" in note(site.post("confirm-import", upload=1))
         assert "no longer holds" in site.get("preview", upload=1).text
-        assert "ratings.csv" in site.post("upload-friend", padded).text
+        assert "Friend 1" in site.post("upload-friend", padded).text
         site.post("mark", **RATE)
         for name in routes.GET:
             site.get(name)
-        assert [it for it in site.stop().splitlines() if "Ctrl+C" not in it] == []
+        assert [line for line in site.stop().splitlines() if "Ctrl+C" not in line] == []
         assert site.process.returncode == 0
 
 
