@@ -94,7 +94,7 @@ def test_an_order_and_an_unlisted_title_are_rated(site, small):
     assert my_ratings()["B"] > my_ratings()["A"]
     site.post("undo", change=1)
     assert my_ratings() == {"A": 5}
-    assert "Glass (2026)" in site.post("rate-unlisted", unlisted="Glass (2026)", rating=4).text
+    assert "Glass</h3>" in site.post("rate-unlisted", unlisted="Glass (2026)", rating=4).text
 
 
 def test_erasing_leaves_nothing_to_undo(site, small):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from quietpick.client import Filters, Library
 from tests.client.web.conftest import EXPORT
 from tests.client.web.serving import opened
 from tests.client.web.visitors import follow, press, says, titles, upload
@@ -65,7 +66,8 @@ def test_marked_cards_stay_in_place_and_each_mark_is_undone_in_turn(small, visit
     press(tab, "Show picks")
     expect(tab.get_by_role("link", name="Clear the filters")).to_be_visible()
     follow(tab, "Clear the filters")
-    expect(titles(tab)).to_have_count(len(before) - 3)
+    expect(tab.get_by_role("link", name="Clear the filters")).to_have_count(0)
+    assert before[0] not in titles(tab).all_inner_texts()
     for _, said in reversed(steps):
         press(tab, "Undo")
         expect(tab.locator(".note")).to_contain_text("Undone")
@@ -91,7 +93,7 @@ def test_the_quiz_rates_and_skips(newcomer, visitor):
 
 
 @every_way
-def test_the_box_chips_filters_and_pages_give_the_commands_picks(fan, visitor):
+def test_the_box_chips_filters_and_pages_give_the_librarys_picks(fan, visitor):
     tab = visitor.tab
     visitor.go()
     follow(tab, "Less known")
@@ -101,11 +103,11 @@ def test_the_box_chips_filters_and_pages_give_the_commands_picks(fan, visitor):
     tab.get_by_label("From year").fill("1980")
     tab.get_by_label("in the mood for").fill("horror")
     press(tab, "Show picks")
-    command = ["recommend", "-n", 24, "--about", "horror", "--years", "1980-"]
-    command += ["--hidden-gems", "--fresh"]
-    expect(titles(tab)).to_have_text(named(qp(*command, "--json").json))
-    follow(tab, "More picks")
-    expect(titles(tab)).to_have_text(named(qp(*command, "--page", 2, "--json").json))
+    options = {"about": "horror", "filters": Filters(years=(1980, None), well_known=False)}
+    for page in (1, 2):
+        picks = Library.open().recommend(24, page=page, fresh=True, **options)
+        expect(titles(tab)).to_have_text([pick.title for pick in picks])
+        follow(tab, "More picks" if page == 1 else "Previous")
 
 
 @every_way

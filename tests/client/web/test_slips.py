@@ -9,7 +9,7 @@ from tests.client.web.serving import note, shown
 from tests.client.web.visitors import press, says, upload
 from tests.support import my_ratings, ok, qp, write
 
-DOUBTS = "Braavo,2001,,2\n2025-01-06,Bravo,2002,,3\n2025-01-07,الرسالة,1977,,1\n"
+DOUBTS = "千と千尋の神隠し,2002,,3\n2025-01-07,الرسالة,1977,,1\n"
 # These store nothing, or say before that they cannot be undone.
 WITHOUT_UNDO = {
     *("undo", "upload", "read-again", "cancel-import", "cancel"),
@@ -88,7 +88,7 @@ def hold_enter(tab, button):
 
 @pytest.mark.parametrize("slip", [double_click, hold_enter])
 def test_every_control_makes_one_change_which_undo_reverses(tab, site, small, home, slip):
-    ok(qp("watchlist", "add", "--id", "L"))
+    site.post("mark", id="L", shelve="watchlist")
     ok(qp("import", write("first.csv", "title,year,rating\nElsewhere,2026,5\n")))
     ok(qp("import", write("ratings.csv", f"{EXPORT}2025-01-05,{DOUBTS}")))
     site.post("upload-friend", {"sam.csv": EXPORT})

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pooch
 
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError, UserError
 
 CACHE_VARIABLE = "QUIETPICK_APP_CACHE"
 PYODIDE_VERSION = "314.0.8"
@@ -31,7 +31,7 @@ _PIP_OPTIONS = (
 )
 _WHAT_A_FOLDER_NEEDS = (
     f"Put the files of Pyodide {PYODIDE_VERSION} ({', '.join(RUNTIME)}) in a folder, and name it "
-    f"with --runtime. `npm pack pyodide@{PYODIDE_VERSION}` gets an archive that holds them."
+    f"with {{runtime}}. `npm pack pyodide@{PYODIDE_VERSION}` gets an archive that holds them."
 )
 
 
@@ -82,18 +82,18 @@ def _download(name: str) -> bytes:
         path = pooch.retrieve(PYODIDE_ADDRESS + name, f"sha256:{RUNTIME[name]}", name, folder)
     except (OSError, ValueError) as error:  # pooch reports a wrong checksum as a ValueError
         cause = "failed" if isinstance(error, OSError) else "does not match its checksum"
-        raise UserError(
-            f"The download of {PYODIDE_ADDRESS}{name} {cause}, so nothing was published. "
-            + _WHAT_A_FOLDER_NEEDS
+        raise SettingError(
+            f"The download of {PYODIDE_ADDRESS}{name} {cause}, so nothing was published.",
+            _WHAT_A_FOLDER_NEEDS,
         ) from None
     return Path(path).read_bytes()
 
 
 def _checked(path: Path) -> bytes:
     if not path.is_file():
-        raise UserError(f"{path} does not exist. {_WHAT_A_FOLDER_NEEDS}")
+        raise SettingError(f"{path} does not exist.", _WHAT_A_FOLDER_NEEDS)
     if (content := _by_digest([path]).get(RUNTIME[path.name])) is None:
-        raise UserError(f"{path} is damaged, or of another version. {_WHAT_A_FOLDER_NEEDS}")
+        raise SettingError(f"{path} is damaged, or of another version.", _WHAT_A_FOLDER_NEEDS)
     return content
 
 

@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.files import replacing
 
 INDEX, MANIFEST, SERVICE_WORKER = "index.html", "manifest.json", "service-worker.js"
@@ -40,7 +40,7 @@ def prepare(site: Path, *, app: bool, runtime: Path | None, name: str | None) ->
         )
     app = app or (not operators_own and bool(_versions(site)))
     if runtime is not None and not app:
-        raise UserError("The runtime is only for the app. Add --app, or leave out --runtime.")
+        raise SettingError("The runtime is only for the app.", "Add {app}, or leave out {runtime}.")
     if operators_own:
         return {}
     if name is None:

@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from quietpick.server.app import front
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.release.site import METADATA, TARGETS, target_name
 
 _PUBLIC = (
@@ -38,9 +38,9 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        raise UserError(
-            f"Cannot listen on {host} port {port}: {error.strerror}. Choose "
-            "another --host or --port."
+        raise SettingError(
+            f"Cannot listen on {host} port {port}: {error.strerror}.",
+            "Choose another {host} or {port}.",
         ) from None
     return listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
 
