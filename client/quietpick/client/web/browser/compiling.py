@@ -6,6 +6,7 @@ visit may need are imported once, and each one's source is then replaced by its 
 
 import importlib
 import importlib.util
+import pkgutil
 import py_compile
 import shutil
 import sys
@@ -56,9 +57,8 @@ def compile_app(folder: str, report: Callable[[str, float], object]) -> None:
 def _import_with_modules(name: str) -> None:
     package = importlib.import_module(name)
     if name.startswith("quietpick.") and not name.endswith(".sync"):  # HTTP is not for the app
-        for folder in getattr(package, "__path__", ()):
-            for path in sorted(Path(folder).glob("[a-z]*.py")):
-                importlib.import_module(f"{name}.{path.stem}")
+        for module in pkgutil.walk_packages(getattr(package, "__path__", []), f"{name}."):
+            importlib.import_module(module.name)
 
 
 def _compile_templates() -> None:
