@@ -224,3 +224,10 @@ def test_a_library_can_be_renamed_and_deleted(home):
     assert my_ratings("--library", "mum's films") == {"heat": 4}
     library.delete()
     assert not any(home.iterdir())
+
+
+def test_a_film_that_the_next_catalogue_dates_a_year_later_still_counts():
+    install([Item("1", "Tide", 2019)])
+    bring("Tide,2019,4")
+    install([Item("2", "Tide", 2020)])
+    assert (my_ratings(), waiting()) == ({"2": 4}, {("Tide", 2019): "year off by one"})

@@ -81,6 +81,9 @@ class Rematcher:
             return self._follow(entry, entry.anchor, match)
         if entry.state is State.IGNORED:
             return self._offer_again(entry, match)
+        return self._as_found(entry, sought, match)
+
+    def _as_found(self, entry: Entry, sought: Reference, match: Match) -> Entry:
         state = _state(entry, match.grade)
         if state in (State.MATCHED, State.REVIEW):
             anchor = self._described[match.rows[0]]
@@ -97,7 +100,13 @@ class Rematcher:
         if row is None:
             # The user may have chosen the item because the entry's own title fits another.
             matches = [own_match] * (entry.state is State.MATCHED) + [self._found[anchor]]
-            row = self._renamed(anchor, matches)
+            if (
+                entry.state is State.MATCHED
+                and entry.source != BY_HAND
+                and self._fits_too(anchor, own_match)
+            ):
+                return self._as_found(entry, entry.reference, own_match)
+            row = self._renamed(anchor, self._found[anchor])
             if row is None:
                 candidates = self._candidates([row for match in matches for row in match.rows])
                 return entry._replace(item_id=None, candidates=candidates)
@@ -106,15 +115,20 @@ class Rematcher:
             item = _merged(item, anchor)
         return entry._replace(item_id=item.item_id, anchor=item, candidates=())
 
-    def _renamed(self, anchor: Reference, matches: list[Match]) -> int | None:
+    def _fits_too(self, anchor: Reference, match: Match) -> bool:
+        """Catalogues often date one film a year apart, which an import allows for as well."""
+        return match.row is not None and agreement.is_same_work(
+            anchor, self._described[match.row], 1
+        )
+
+    def _renamed(self, anchor: Reference, match: Match) -> int | None:
         """Find a work that is now described otherwise. A mere resemblance needs the same id."""
-        for match in matches:
-            for row in match.rows[:MOST_CANDIDATES]:
-                is_named = row == match.row or (
-                    match.grade is Grade.LIKELY and self._ids[row] == anchor.item_id
-                )
-                if is_named and agreement.is_same_work(anchor, self._described[row]):
-                    return row
+        for row in match.rows[:MOST_CANDIDATES]:
+            has_its_id = match.grade is Grade.LIKELY and self._ids[row] == anchor.item_id
+            if (row == match.row or has_its_id) and agreement.is_same_work(
+                anchor, self._described[row], 0
+            ):
+                return row
         return None
 
     def _offer_again(self, entry: Entry, match: Match) -> Entry:

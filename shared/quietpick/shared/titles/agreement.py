@@ -45,11 +45,11 @@ def have_other_directors(reference: Reference, item: Reference) -> bool:
     return not share_a_person(reference.directors.split("|"), item.directors.split("|"))
 
 
-def is_same_work(earlier: Reference, item: Reference) -> bool:
-    """Say whether an item that has another title may be one of an earlier catalogue, renamed."""
+def is_same_work(earlier: Reference, item: Reference, years_apart: int) -> bool:
+    """Say whether an item may be one of an earlier catalogue, which described it otherwise."""
     if earlier.twin or contradict(earlier, item) or have_other_directors(earlier, item):
         return False
-    return distance(earlier, item) == 0
+    return distance(earlier, item) <= years_apart
 
 
 def may_be(reference: Reference, item: Reference) -> bool:

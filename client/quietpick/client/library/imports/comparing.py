@@ -1,7 +1,7 @@
 """Comparing the entries of files with those that are stored: what is new, outdated or gone."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from quietpick.client.entries import ANSWERED, Entry, Kind
@@ -17,20 +17,28 @@ class Comparison(NamedTuple):
 
 
 class _ByTitle:
-    """Entries, found by their title, though its ids or its spelling may differ."""
+    """Entries, found by their title and by one `facet`, such as their kind.
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    A title is known by its item or by its name, since a later file may add ids or spell it anew.
+    """
+
+    def __init__(self, entries: Iterable[Entry], facet: Callable[[Entry], Hashable]) -> None:
+        self._facet = facet
         self._entries: dict[Hashable, list[Entry]] = defaultdict(list)
         for entry in entries:
-            self._entries[name_of(entry)].append(entry)
+            self._entries[name_of(entry), facet(entry)].append(entry)
             if entry.item_id:
-                self._entries[entry.item_id].append(entry)
+                self._entries[entry.item_id, facet(entry)].append(entry)
 
-    def about(self, entry: Entry) -> list[Entry]:
-        """Return the entries about the same title. Some may come twice."""
-        namesakes = self._entries.get(name_of(entry), ())
-        same = [other for other in namesakes if not _are_two_works(entry, other)]
-        return [*same, *self._entries.get(entry.item_id, ())]
+    def like(self, entry: Entry) -> Iterator[Entry]:
+        """Yield the entries of the same title and facet. Some may come twice."""
+        facet = self._facet(entry)
+        namesakes = self._entries.get((name_of(entry), facet), ())
+        yield from (other for other in namesakes if not _are_two_works(entry, other))
+        yield from self._entries.get((entry.item_id, facet), ())
+
+    def has(self, entry: Entry) -> bool:
+        return any(self.like(entry))
 
 
 def name_of(entry: Entry) -> Hashable:
@@ -52,44 +60,66 @@ def _statement(entry: Entry) -> Hashable:
     return entry.kind, entry.at, entry.rating, entry.high
 
 
+def _kind(entry: Entry) -> Hashable:
+    return entry.kind
+
+
 def compare(stored: list[Entry], exports: list[Export]) -> Comparison:
     entries = [entry for export in exports for entry in export.entries]
     added = list({(_statement(e), e.reference, e.source, e.stored): e for e in entries}.values())
     if not stored:
         return Comparison(added, [], [])
-    library, incoming = _ByTitle(stored), _ByTitle(entries)
-    added, outdated = _restated(added, library)
+    added, outdated = _restated(added, _ByTitle(stored, _statement))
     for entry, answered in _answered_by_backup(stored, entries):
         if entry.number not in outdated:
             outdated[entry.number] = entry
             added.append(answered)
+    had = _ByTitle((e for e in entries if e.kind in (Kind.RATED, Kind.SEEN)), lambda entry: None)
     gone = []
     for source in {export.source for export in exports if export.source}:
         files = [export for export in exports if export.source == source]
-        complete = frozenset().union(*(export.complete for export in files))
-        rows = [entry for export in files for entry in export.entries]
-        own = _ByTitle(rows)
-        for entry in _in_reach([entry for entry in stored if entry.source == source], rows):
-            again = [other for other in own.about(entry) if other.kind is entry.kind]
-            if again:
-                if _is_overruled(entry, again, by_date=files[0].rating_dates):
-                    outdated[entry.number] = entry
-            elif entry.kind is Kind.AVAILABLE and complete:
-                outdated[entry.number] = entry
-            elif complete and entry.kind in (Kind.WATCHLIST, Kind.SEEN) and _had(incoming, entry):
-                if entry.kind is Kind.WATCHLIST:
-                    outdated[entry.number] = entry
-            elif entry.kind in complete and not entry.withdrawn:
-                gone.append(entry)
-    leaving = {*outdated, *(entry.number for entry in gone)}
-    staying = _ByTitle(entry for entry in (*stored, *added) if entry.number not in leaving)
-    # To remove an entry would change nothing while another says the same of its title.
-    gone = [
-        entry
-        for entry in gone
-        if not any(o.kind is entry.kind and not o.withdrawn for o in staying.about(entry))
-    ]
+        overruled, missing = _superseded([e for e in stored if e.source == source], files, had)
+        outdated |= {entry.number: entry for entry in overruled}
+        gone += missing
+    if gone:
+        # To remove an entry would change nothing while another says the same of its title.
+        leaving = {*outdated, *(entry.number for entry in gone)}
+        rest = (e for e in (*stored, *added) if e.number not in leaving and not e.withdrawn)
+        staying = _ByTitle(rest, _kind)
+        gone = [entry for entry in gone if not staying.has(entry)]
     return Comparison(added, list(outdated.values()), gone)
+
+
+def _superseded(
+    earlier: list[Entry], files: list[Export], had: _ByTitle
+) -> tuple[list[Entry], list[Entry]]:
+    """Return a source's stored entries that its later files overrule, and those that they lack.
+
+    Where two ratings have different dates of their own, both stay, and the newer one counts.
+    """
+    rows = [entry for export in files for entry in export.entries]
+    complete = frozenset().union(*(export.complete for export in files))
+    repeated = _ByTitle(rows, _statement)
+    unrepeated = [entry for entry in _in_reach(earlier, rows) if not repeated.has(entry)]
+    if not unrepeated:
+        return [], []
+    listed, on_the_day = _ByTitle(rows, _kind), _ByTitle(rows, lambda row: (row.kind, row.at))
+    overruled, missing = [], []
+    for entry in unrepeated:
+        if listed.has(entry):
+            if not files[0].rating_dates or entry.at is None or on_the_day.has(entry):
+                overruled.append(entry)
+        elif complete and (
+            entry.kind is Kind.AVAILABLE or (entry.kind is Kind.WATCHLIST and had.has(entry))
+        ):
+            overruled.append(entry)
+        elif (
+            entry.kind in complete
+            and not entry.withdrawn
+            and not (entry.kind is Kind.SEEN and had.has(entry))
+        ):
+            missing.append(entry)
+    return overruled, missing
 
 
 def _restated(
@@ -101,7 +131,7 @@ def _restated(
     """
     added, outdated = [], dict[int | None, Entry]()
     for entry in entries:
-        same = [other for other in library.about(entry) if _statement(other) == _statement(entry)]
+        same = list(library.like(entry))
         own = [other for other in same if other.source == entry.source]
         if any(o.reference == entry.reference or o.item_id or o.state in ANSWERED for o in own):
             continue
@@ -124,20 +154,6 @@ def _answered_by_backup(stored: list[Entry], entries: list[Entry]) -> Iterator[t
             answered = answered._replace(withdrawn=True)
         if answered != entry:
             yield entry, answered
-
-
-def _is_overruled(entry: Entry, again: list[Entry], by_date: bool) -> bool:
-    """Say whether a later file of the same source corrects an entry.
-
-    Where both have dates of their own, each is a rating of its day, and the newer one counts.
-    """
-    if any(_statement(other) == _statement(entry) for other in again):
-        return False
-    return not by_date or any(entry.at in (None, other.at) for other in again)
-
-
-def _had(entries: _ByTitle, entry: Entry) -> bool:
-    return any(other.kind in (Kind.RATED, Kind.SEEN) for other in entries.about(entry))
 
 
 def _in_reach(earlier: list[Entry], rows: list[Entry]) -> Iterator[Entry]:
