@@ -17,6 +17,7 @@ from quietpick.shared.errors import UserError
 from quietpick.shared.titles.reference import Reference
 
 _WAIT_SECONDS = 60
+_ROWS_AT_ONCE = 2000
 _COLUMNS = ", ".join(Entry._fields)
 _SAVE = f"REPLACE INTO entries ({_COLUMNS}) VALUES ({', '.join('?' * len(Entry._fields))})"
 _COUNTING = "current_entries WHERE NOT withdrawn"
@@ -110,13 +111,13 @@ class Store:
     def _select(self, table: str, equal: dict[str, str | int | None]) -> list[Entry]:
         test = " AND ".join(f"{column} IS ?" for column in equal) or "1"
         query = f"SELECT {_COLUMNS} FROM {table} WHERE {test} {_OLDEST_FIRST}"
-        return _entries(self._db.execute(query, [*equal.values()]).fetchall())
+        return _entries(self._db.execute(query, [*equal.values()]))
 
     def unsure(self) -> list[Entry]:
         """Read the entries of the titles that have no item, or one whose year is off."""
         titles = f"SELECT reference FROM {_COUNTING} AND (item_id IS NULL OR state = ?)"
         query = f"SELECT {_COLUMNS} FROM {_COUNTING} AND reference IN ({titles}) {_OLDEST_FIRST}"
-        return _entries(self._db.execute(query, (State.REVIEW,)).fetchall())
+        return _entries(self._db.execute(query, (State.REVIEW,)))
 
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM entries").fetchone()[0])
@@ -190,10 +191,15 @@ def _row(entry: Entry) -> list[Any]:
     return cells
 
 
-def _entries(rows: list[tuple[Any, ...]]) -> list[Entry]:
+def _entries(cursor: sqlite3.Cursor) -> list[Entry]:
+    entries = []
+    while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+        entries += _converted(rows)
+    return entries
+
+
+def _converted(rows: list[tuple[Any, ...]]) -> list[Entry]:
     """Convert rows a column at a time, which is twice as fast as a row at a time."""
-    if not rows:
-        return []
     columns: dict[str, Iterable[Any]] = dict(
         zip(Entry._fields, zip(*rows, strict=True), strict=True)
     )

@@ -4,13 +4,11 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from quietpick.client.formats.documents import markup
 from quietpick.client.formats.export import Table
 from quietpick.shared.errors import UserError
-from quietpick.shared.text.tables import decode
 
 MAX_FILES = 1_000_000
 MAX_NFO_BYTES = 2**20
@@ -95,7 +93,7 @@ def _described(place: str, folder: str, stems: list[str], files: dict[str, str])
         is_alone = len(stems) == 1 or (is_one_film and is_the_film)
         names = [stem, _PART.sub("", stem), *["movie"] * is_alone]
         nfo = next(filter(None, (files.get(f"{name.lower()}.nfo") for name in names)), None)
-        yield film | _from_nfo(Path(place, nfo)) if nfo else film
+        yield film | _from_nfo(f"{place}/{nfo}") if nfo else film
 
 
 def _from_name(name: str) -> Film:
@@ -116,20 +114,23 @@ def _ids_in(text: str) -> Film:
     return {name: found[1] for name, pattern in _IDS.items() if (found := pattern.search(text))}
 
 
-def _from_nfo(path: Path) -> Film:
+def _from_nfo(path: str) -> Film:
     """Read Kodi's notes: XML, a URL, or one after the other. A broken file says nothing."""
-    with suppress(OSError, UserError):
-        with path.open("rb") as file:
-            text = decode(file.read(MAX_NFO_BYTES), path.name)
-        document, end, rest = text.rpartition("</movie>")
-        film = _ids_in(rest)
-        if end:
-            *_, movie = markup.elements(path.name, (document + end).encode())
-            film |= {column: movie.findtext(column) or "" for column in _COLUMNS}
-            film["year"] = film["year"].strip("0 ") and film["year"]
-            film["year"] = film["year"] or (movie.findtext("premiered") or "")[:4]
-            film |= _ids_in(f"{rest} {movie.findtext('imdbid')} {movie.findtext('id')}")
-            film["tmdb"] = film["tmdb"] or movie.findtext("tmdbid") or ""
-            film |= {one.get("type", ""): one.text or "" for one in movie.iterfind("uniqueid")}
-        return {column: cell.strip() for column, cell in film.items() if cell.strip()}
-    return {}
+    try:
+        with open(path, "rb") as file:  # noqa: PTH123
+            document, end, rest = file.read(MAX_NFO_BYTES).rpartition(b"</movie>")
+    except OSError:
+        return {}
+    links = rest.decode(errors="replace")
+    movie = markup.root(path, document + end) if end else None
+    if movie is None:
+        return _ids_in(links)
+    facts = {element.tag: (element.text or "").strip() for element in movie}
+    film = {
+        "year": facts.get("premiered", "")[:4],
+        "tmdb": facts.get("tmdbid", ""),
+        **_ids_in(f"{links} {facts.get('imdbid')} {facts.get('id')}"),
+        **{column: facts[column] for column in _COLUMNS if facts.get(column, "0") not in ("", "0")},
+        **{one.get("type", ""): (one.text or "").strip() for one in movie.findall("uniqueid")},
+    }
+    return {column: cell for column, cell in film.items() if cell}

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from xml.etree import ElementTree
 
 from quietpick.shared.errors import UserError
@@ -15,9 +16,7 @@ _BARE_AMPERSAND = re.compile(
 
 def elements(name: str, text: bytes) -> Iterator[ElementTree.Element]:
     """Yield each element of a document in UTF-8 as it ends, so that the root comes last."""
-    if re.search(rb"<!DOCTYPE|<html", text, re.I):  # and so no entity can expand without limit
-        raise unknown(name)
-    text = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", text.lstrip())
+    text = _mended(name, text)
     try:
         for _, element in ElementTree.iterparse(io.TextIOWrapper(io.BytesIO(text), "utf-8")):
             yield element
@@ -26,6 +25,20 @@ def elements(name: str, text: bytes) -> Iterator[ElementTree.Element]:
             f"{name}, line {error.position[0]}, is not valid XML. "
             "Correct that line, or export the file again."
         ) from None
+
+
+def root(name: str, data: bytes) -> ElementTree.Element | None:
+    """Parse a small document in the encoding that it declares. Return None if it is not valid."""
+    with suppress(ElementTree.ParseError, UserError, ValueError, LookupError):
+        return ElementTree.fromstring(_mended(name, data))
+    return None
+
+
+def _mended(name: str, data: bytes) -> bytes:
+    if b"<!DOCTYPE" in data or b"<html" in data:  # and so no entity can expand without limit
+        raise unknown(name)
+    data = data.lstrip()
+    return _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data) if b"&" in data else data
 
 
 def unknown(name: str) -> UserError:
