@@ -54,7 +54,7 @@ def print_json(content: object) -> None:
 
 
 def print_csv(names: Sequence[str], records: Iterable[Mapping[str, Any]]) -> None:
-    from quietpick.client.formats.guarded_csv import csv_lines
+    from quietpick.shared.text.guarded_csv import csv_lines
 
     def flat(value: Any) -> Any:
         if isinstance(value, list | tuple):

@@ -9,9 +9,9 @@ from typing import Any
 
 from quietpick.client.entries import Entry, Kind, State
 from quietpick.client.formats.export import Choices, Export, Table
-from quietpick.client.formats.guarded_csv import unguard
 from quietpick.shared.errors import UserError
 from quietpick.shared.text.dates import dates_by_line
+from quietpick.shared.text.guarded_csv import unguard
 from quietpick.shared.text.tables import label, parse_number
 from quietpick.shared.titles.reference import Medium, Reference
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from quietpick.client.entries import Entry, Kind
 from quietpick.client.formats.backup import FIELDS, FORMAT, MARK
-from quietpick.client.formats.guarded_csv import csv_lines
 from quietpick.shared.release.model import Scale
+from quietpick.shared.text.guarded_csv import csv_lines
 from quietpick.shared.titles.reference import Reference
 
 _LETTERBOXD_COLUMNS = ("Title", "Year", "imdbID", "tmdbID", "Rating", "WatchedDate")
