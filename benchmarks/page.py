@@ -26,7 +26,7 @@ RATINGS = 5000
 ROUNDS = 9
 FLOOR = "import numpy, starlette, uvicorn, jinja2"
 PAGES = (
-    *("", "picks", "picks?novelty=0.5&page=2", "picks?from=1990&to=1999", "picks?watchlist=yes"),
+    *("", "picks", "picks?known=no&page=2", "picks?from=1990&to=1999", "picks?watchlist=yes"),
     *("library", "library?order=title", "library?words=the", "taste", "quiz", "review", "settings"),
 )
 SEARCHES = ("b", "bl", "blade", "blade ru", "the", "star wars", "blaed runer", "amelie", "love")

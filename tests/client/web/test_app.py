@@ -100,7 +100,7 @@ def test_it_works_offline_and_takes_a_newer_release_when_online(small, app_visit
     host.online = True
     with tab.context.new_page() as later, later.expect_request("**/targets/*"):
         AppVisitor(later, host, None).go()
-        later.wait_for_function("sessionStorage.length")
+        later.wait_for_function("() => sessionStorage.length")
     app_visitor.go("search?q=newcomer")
     expect(titles(tab)).to_have_text(["Newcomer"])
     assert app_visitor.ratings() == {"A": 5, "B": 2}
@@ -144,24 +144,26 @@ def test_two_tabs_and_a_killed_one_lose_nothing(small, app_visitor):
 def test_a_full_quota_is_reported_and_changes_nothing(small, app_visitor):
     tab = app_visitor.tab
     app_visitor.go("title?id=B")
-    expect(tab.locator("html")).to_have_class("scripted evictable")
-    # Chromium remembers for a while that there was room, so its refusal is given here instead.
-    tab.workers[0].evaluate("""() => {
-        const { put } = IDBObjectStore.prototype;
-        IDBObjectStore.prototype.put = function (...given) {
-            if (this.name !== "contents") return put.apply(this, given);
-            IDBObjectStore.prototype.put = put;
-            throw new DOMException("", "QuotaExceededError");
-        };
-    }""")
-    press(tab.locator("#yours"), "Rate 2 of 5")
-    says(tab, "That was not saved")
-    assert app_visitor.ratings() == {"A": 5}
+    devtools = tab.context.new_cdp_session(tab)
+    origin = {"origin": app_visitor.host.address.removesuffix(StaticHost.PATH)}
+    devtools.send("Storage.overrideQuotaForOrigin", origin | {"quotaSize": 1})
+    try:
+        press(tab.locator("#yours"), "Rate 2 of 5")
+        says(tab, "That was not saved")
+        assert app_visitor.ratings() == {"A": 5}
+    finally:
+        devtools.send("Storage.overrideQuotaForOrigin", origin)
     press(tab.locator("#yours"), "Rate 2 of 5")
     says(tab, "Rated Bravo")
-    follow(tab, "Library")
-    expect(tab.locator(".eviction")).to_be_visible()
     assert app_visitor.ratings() == {"A": 5, "B": 2}
+
+
+def test_a_backup_is_offered_unless_the_browser_agrees_to_keep_the_library(small, app_visitor):
+    tab = app_visitor.tab
+    for kept in (False, True):
+        tab.evaluate("kept => { navigator.storage.persisted = async () => kept }", kept)
+        app_visitor.go("library")
+        expect(tab.locator(".eviction")).to_be_visible(visible=not kept)
 
 
 def test_an_update_of_the_app_keeps_the_library(small, app_visitor):

@@ -97,8 +97,8 @@ def test_the_box_chips_filters_and_pages_give_the_librarys_picks(fan, visitor):
     tab = visitor.tab
     visitor.go()
     follow(tab, "Less known")
-    expect(tab.get_by_label("Less known")).to_be_checked()
-    tab.get_by_label("This week").check()
+    expect(tab.get_by_role("checkbox", name="Less known")).to_be_checked()
+    tab.get_by_role("checkbox", name="This week").check()
     tab.get_by_text("More filters").click()
     tab.get_by_label("From year").fill("1980")
     tab.get_by_label("in the mood for").fill("horror")
@@ -149,7 +149,7 @@ def test_columns_are_pointed_at_and_a_collection_gets_a_shelf(small, visitor):
     press(tab, "Import")
     says(tab, "1 available")
     follow(tab, "Available")
-    expect(tab.get_by_label("Available", exact=True)).to_be_checked()
+    expect(tab.get_by_role("checkbox", name="Available")).to_be_checked()
     expect(titles(tab)).to_have_text(["الرسالة"])
     assert visitor.ratings() == {"A": 5, "B": 5}
 

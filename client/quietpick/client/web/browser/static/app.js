@@ -63,12 +63,9 @@ function startWorker() {
   };
 }
 
-// A browser may clear a site's storage unless it agrees not to. The page then offers a backup.
-async function protectStorage(request) {
-  const mark = (kept) => document.documentElement.classList.toggle("evictable", !kept);
-  const kept = await navigator.storage?.persisted?.();
-  mark(kept);
-  if (!kept && request) mark(await navigator.storage?.persist?.());
+// A browser may clear a site's storage unless it has agreed not to. The page then offers a backup.
+async function showWhetherEvictable() {
+  document.documentElement.classList.toggle("evictable", !(await navigator.storage?.persisted?.()));
 }
 
 // Looks for a newer catalogue when a tab opens. What the visitor does, even a reload, adds no look.
@@ -86,18 +83,18 @@ async function run() {
   // If this fails, the first screen says why.
   if (!hasCatalogue && (await ask({ sync: true }))) sessionStorage.setItem(CHECKED, Date.now());
 
-  let askedToKeep = false;
+  let askedToKeep;
   await start({
     current: () => location.hash.slice(1),
     href: (address) => `#${address}`,
     async send(address, form) {
       const answer = await ask({ address, entries: form && [...form] });
-      if (form && !askedToKeep) protectStorage((askedToKeep = true));
+      if (form) askedToKeep ??= navigator.storage?.persist?.();
+      else await showWhetherEvictable(); // never after a click on a card, which must not move
       return answer;
     },
   });
   working.hidden = true;
-  protectStorage(false);
   // A look that fails is not worth a message: the catalogue that is here still works.
   const look = () => keepUpToDate(ask).catch(() => {});
   if (hasCatalogue) look();
