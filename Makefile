@@ -4,11 +4,21 @@ NEWEST ?= python3.15
 VENV ?= .venv
 PINS ?= constraints.txt
 BIN := $(VENV)/bin
+PYODIDE := $(shell sed -n 's/^PYODIDE_VERSION = "\(.*\)"/\1/p' server/quietpick/server/app/downloads.py)
 
-.PHONY: demo test lint bench test-oldest test-newest test-minimum
+.PHONY: demo site test lint bench test-oldest test-newest test-minimum
 
 demo: $(VENV)/demo
 	$(BIN)/quietpick-server demo --dir .demo
+
+site: .pyodide/$(PYODIDE) demo
+	$(BIN)/quietpick-server publish .demo/films.qpk --site .demo/site --keys .demo/keys --app --runtime $<
+	@echo "To try the app: $(BIN)/quietpick-server serve .demo/site"
+
+.pyodide/%:
+	@command -v npm >/dev/null || { echo "make site needs npm, to get Pyodide. Install it, then try again."; exit 1; }
+	mkdir -p .pyodide
+	cd .pyodide && tar xzf "$$(npm pack --silent pyodide@$*)" && rm pyodide-$*.tgz && mv package $*
 
 # Hundreds of tests start a command, and each would otherwise compile the source anew.
 # The tests fill the cores, so threads of linear algebra would only wait for one another.

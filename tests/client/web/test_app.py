@@ -38,6 +38,13 @@ def files_holding(folder, word):
     return [path for path in files if any(form in path.read_bytes() for form in forms)]
 
 
+def erase(tab):
+    follow(tab, "Settings")
+    tab.get_by_label("Erase every rating").check()
+    press(tab, "Erase everything")
+    says(tab, "Erased")
+
+
 def test_the_host_learns_nothing_and_erasing_leaves_no_trace(chromium, browser, app_files, films):
     ok(qp("sync", films))
     launcher, options = chromium
@@ -77,10 +84,12 @@ def test_the_host_learns_nothing_and_erasing_leaves_no_trace(chromium, browser, 
             assert {entry[1] for entry in asked(host)} == {entry[1] for entry in idle}
 
             assert files_holding("busy", SECRET)
-            follow(tab, "Settings")
-            tab.get_by_label("Erase every rating").check()
-            press(tab, "Erase everything")
-            says(tab, "Erased")
+            erase(tab)
+            # A browser may store a small file in another way than a large one.
+            upload(tab, write("few.csv", f"title,rating\n{SECRET},3\n"), "Preview the import")
+            press(tab, "Import")
+            says(tab, "Added")
+            erase(tab)
     assert not files_holding("busy", SECRET)
 
 
@@ -144,15 +153,18 @@ def test_two_tabs_and_a_killed_one_lose_nothing(small, app_visitor):
 def test_a_full_quota_is_reported_and_changes_nothing(small, app_visitor):
     tab = app_visitor.tab
     app_visitor.go("title?id=B")
-    devtools = tab.context.new_cdp_session(tab)
-    origin = {"origin": app_visitor.host.address.removesuffix(StaticHost.PATH)}
-    devtools.send("Storage.overrideQuotaForOrigin", origin | {"quotaSize": 1})
-    try:
-        press(tab.locator("#yours"), "Rate 2 of 5")
-        says(tab, "That was not saved")
-        assert app_visitor.ratings() == {"A": 5}
-    finally:
-        devtools.send("Storage.overrideQuotaForOrigin", origin)
+    # Chromium remembers for a while that there was room, so its refusal is given here instead.
+    tab.workers[0].evaluate("""() => {
+        const { put } = IDBObjectStore.prototype;
+        IDBObjectStore.prototype.put = function (...given) {
+            if (this.name !== "contents") return put.apply(this, given);
+            IDBObjectStore.prototype.put = put;
+            throw new DOMException("", "QuotaExceededError");
+        };
+    }""")
+    press(tab.locator("#yours"), "Rate 2 of 5")
+    says(tab, "That was not saved")
+    assert app_visitor.ratings() == {"A": 5}
     press(tab.locator("#yours"), "Rate 2 of 5")
     says(tab, "Rated Bravo")
     assert app_visitor.ratings() == {"A": 5, "B": 2}

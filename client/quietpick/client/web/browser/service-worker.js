@@ -4,6 +4,7 @@
 const SITE = self.registration.scope;
 const PREFIX = `quietpick ${SITE} `; // other sites may share this origin
 const CACHE = PREFIX + APP.version;
+const WORKER_POLICY = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; connect-src 'self'";
 // A host need not know the media types, since browsers are given these.
 const TYPES = {
   css: "text/css", html: "text/html", js: "text/javascript", json: "application/json",
@@ -47,7 +48,10 @@ async function deleteOldVersions() {
 async function answer(request, path) {
   const address = SITE + (path || "index.html");
   const stored = await caches.match(address, path.startsWith("app/") ? {} : { cacheName: CACHE });
-  return stored ?? fetch(request);
+  const response = stored ?? (await fetch(request));
+  if (request.destination !== "worker") return response;
+  const headers = { "Content-Type": TYPES.js, "Content-Security-Policy": WORKER_POLICY };
+  return new Response(response.body, { status: response.status, headers });
 }
 
 addEventListener("install", (event) => event.waitUntil(downloadAll().then(() => skipWaiting())));

@@ -37,9 +37,11 @@ async function storeForOffline() {
 
 // Returns a function that sends the worker one message, and gives its answer.
 function startWorker() {
-  // Only a worker that starts from a blob is bound by this page's Content-Security-Policy.
-  const source = `import ${JSON.stringify(new URL("worker.js", import.meta.url))};`;
-  const worker = new Worker(URL.createObjectURL(new Blob([source], { type: "text/javascript" })), { type: "module" });
+  // The service worker sends this script with a Content-Security-Policy. Without one, the worker
+  // has to start from a blob, which binds it by this page's policy.
+  const script = new URL("worker.js", import.meta.url).href;
+  const blob = new Blob([`import ${JSON.stringify(script)};`], { type: "text/javascript" });
+  const worker = new Worker(navigator.serviceWorker?.controller ? script : URL.createObjectURL(blob), { type: "module" });
   const broken = new Promise((_, reject) => (worker.onerror = () => reject(new Error("One of its files could not be loaded."))));
   cancelButton.onclick = () => worker.postMessage({ cancel: true });
 

@@ -23,13 +23,14 @@ export async function transact(name, stores, mode, use) {
       transaction.oncomplete = resolve;
       transaction.onabort = () => reject(transaction.error ?? new Error("The browser did not store the change."));
     });
-    let requests = [];
+    let requests = [], refusal;
     try {
       requests = use(...stores.map((store) => transaction.objectStore(store))) ?? [];
-    } catch {
+    } catch (error) {
+      refusal = error;
       transaction.abort();
     }
-    await finished;
+    await finished.catch((error) => Promise.reject(refusal ?? error));
     return requests.map((request) => request.result);
   } finally {
     database.close();
@@ -104,12 +105,19 @@ export class StoredFolder {
     if (!changed.length && !deleted.length) return;
     const version = crypto.randomUUID();
     for (const [path] of changed) this.#known.delete(path);
-    await this.#transact("readwrite", (versions, contents) => {
-      for (const path of deleted) for (const store of [versions, contents]) store.delete(path);
-      for (const [path] of changed) {
-        versions.put(version, path);
-        contents.put(this.FS.readFile(path), path);
-      }
+    const store = (wrap) =>
+      this.#transact("readwrite", (versions, contents) => {
+        for (const path of deleted) for (const table of [versions, contents]) table.delete(path);
+        for (const [path] of changed) {
+          versions.put(version, path);
+          contents.put(wrap(this.FS.readFile(path)), path);
+        }
+      });
+    // A blob gets a file of its own, which is deleted with it. Plain bytes would linger in the
+    // browser's log after Erase. Safari's private windows store no blobs, and leave nothing on disk.
+    await store((bytes) => new Blob([bytes])).catch((error) => {
+      if (error.name === "QuotaExceededError") throw error;
+      return store((bytes) => bytes);
     });
     for (const [path, stat] of changed) this.#known.set(path, { version, signature: signature(stat) });
   }
