@@ -58,6 +58,6 @@ def array_start(context: Any, builder: Any, kind: Any, array: Any) -> Any:
     return context.make_array(kind)(context, builder, array).data
 
 
-def intrinsic(function: Callable[..., Any]) -> Callable[..., None]:
-    result: Callable[..., None] = extending.intrinsic(function)
+def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
+    result: Callable[..., Any] = extending.intrinsic(function)
     return result

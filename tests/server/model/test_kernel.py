@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 from quietpick.server.model.engine import blocks, pruning
+from quietpick.server.model.ridge import low_rank, regression
 from quietpick.shared.release.file import read_release
 from tests.server.model.weights import weights
 from tests.support import built, random_rows, table
@@ -192,3 +193,24 @@ def test_more_items_than_sixteen_bits_can_number():
         release.catalogue.rows["i69998"]
     ]
     assert len(release.model.taste.weights) == 70_000
+
+
+def test_the_low_rank_inverse_is_exact_where_all_but_a_few_eigenvalues_are_equal(monkeypatch):
+    monkeypatch.setattr(low_rank, "RANK", 3)
+    rng = np.random.default_rng(0)
+    tastes, sizes = rng.choice([-1, 1], (60, 3)), rng.uniform(1, 9, 60)
+    gram = ((tastes @ tastes.T + np.eye(60)) * np.outer(sizes, sizes)).astype("f4")
+    inverse, rows = np.linalg.inv(gram), rng.random((5, 60), "f4")
+    stand_in = low_rank.low_rank_inverse(inverse, low_rank.leading_directions(np.tril(gram)))
+    found = stand_in.columns_of_product(rows, slice(10, 40))
+    assert found == pytest.approx((rows @ inverse)[:, 10:40], abs=2e-3)
+
+
+def test_rare_items_keep_much_the_same_weights_through_the_low_rank_inverse(movielens, monkeypatch):
+    exact = weights(movielens, "default+head=200+min-raters=10", "affinity")
+    monkeypatch.setattr(low_rank, "RANK", 24)
+    monkeypatch.setattr(regression, "_RARE_SHARE", 0.2)
+    rough = weights(movielens, "default+head=200+min-raters=10", "affinity")
+    pairs = np.array([(weight, rough[pair]) for pair, weight in exact.items() if pair in rough])
+    assert len(pairs) > 0.9 * len(exact)
+    assert 0.99 < np.corrcoef(pairs.T)[0, 1] < 0.999999

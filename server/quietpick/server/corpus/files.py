@@ -270,7 +270,9 @@ def _as_utf8(file: File, scratch: Path, protected: bool, encoding: str | None) -
     if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF8)):
         encoding = "utf-8" if sample.startswith(codecs.BOM_UTF8) else "utf-16"
     # Under protection nothing is guessed, since one person's name could change the guess.
-    encoding = encoding or ("utf-8" if protected else encoding_of(sample, file.name))
+    encoding = encoding or (
+        "utf-8" if protected or _is_ascii(sample) else encoding_of(sample, file.name)
+    )
     ends_lines_with_returns = re.match(rb"[^\r\n]*\r(?!\r*\n)", sample)
     if codecs.lookup(encoding).name in ("utf-8", "ascii") and not ends_lines_with_returns:
         return file
@@ -284,6 +286,11 @@ def _as_utf8(file: File, scratch: Path, protected: bool, encoding: str | None) -
                 "Save it as UTF-8, or name the right one with {encoding}.",
             ) from None
     return File(Path(copy.name), file.name)
+
+
+def _is_ascii(sample: bytes) -> bool:
+    """Most corpora are, and need not wait for the library that knows encodings to load."""
+    return sample.isascii() and b"\0" not in sample
 
 
 def _draft(scratch: Path) -> IO[bytes]:

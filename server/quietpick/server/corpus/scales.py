@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.server.privacy.contributions import TOPS
+from quietpick.server.privacy.settings import TOPS
 from quietpick.shared.errors import SettingError
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text.tables import label

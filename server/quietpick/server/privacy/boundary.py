@@ -25,6 +25,8 @@ from quietpick.server.shards import Shard
 from quietpick.server.tasks import Remote, TaskRunner
 from quietpick.shared.release.about import Guarantee
 
+__all__ = ["Boundary", "Centring", "threshold", "vector_sum"]
+
 _STEPS = 32  # strengths are rounded to whole numbers of 1 / this
 
 

@@ -10,20 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from quietpick.server.privacy.settings import (
+    AVERAGES_FACTOR,
+    BOTTOMS,
+    HEAVY_RATER,
+    STEPS,
+    TOPS,
+    TYPICAL_RESIDUAL,
+)
 from quietpick.server.shards import Positions, Shard, sessions_of
 
 MOST_ITEMS = 1000
 """The most items that one person puts forward. The threshold rises slowly with it."""
-TOPS = (1, 5, 10, 20, 100)
-BOTTOMS = (1, 0.5, 0)
-STEPS = (1, 0.5, 0.25, 0.1)
-"""The standard scales. One that goes below zero goes as far below as above."""
-HEAVY_RATER = 1000
-"""More ratings than this count as this many, where a typical person's number is measured."""
-AVERAGES_FACTOR = 0.7
-"""Scales a person's averages so that they are seldom clipped."""
-TYPICAL_RESIDUAL = 0.8
-"""A person's residuals are scaled as if they were this many spreads. 0.5 to 1 did about as well."""
 
 _WEEK = 7 * 86400
 _MOST_PAIRED = 300  # pairing more of one person's items adds time and little signal

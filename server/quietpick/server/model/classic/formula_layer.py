@@ -17,7 +17,7 @@ from quietpick.shared.release.model import Rows
 
 _AUDIENCE_GAIN, _AUDIENCE_POWER = 2, 0.6  # tuned for RMSE
 _EXTRA_COMPONENTS, _POWER_STEPS = 8, 2  # as is usual for subspace iteration
-_ZERO = 1e-12  # a squared length under this is rounding
+_ZERO = 1e-12  # a squared L2 norm under this is rounding
 
 
 @dataclass(frozen=True)
@@ -53,15 +53,17 @@ def formula_draft(pool: Pool, matrix: Matrix, method: Method, floor: int, neighb
     """Begin the layer. A sweep over the matrix fills it."""
     components = method.components or method.similarity.components
     factors = _factors(pool, matrix, components) if components else np.empty(0, np.float32)
-    squares = method.similarity.lengths(matrix.totals[:, PRODUCT_LANE])
-    reach = np.where(squares > _ZERO, np.maximum(squares, _ZERO) ** -0.5, 0).astype(np.float32)
+    squares = method.similarity.squared_norms(matrix.totals[:, PRODUCT_LANE])
+    inverse_norms = np.where(squares > _ZERO, np.maximum(squares, _ZERO) ** -0.5, 0).astype(
+        np.float32
+    )
     rarity = (np.maximum(matrix.raters, 1) ** -0.5).astype(np.float32)
-    weigher = _Weigher(method, floor, Columns(matrix.totals, reach, factors), rarity)
+    weigher = _Weigher(method, floor, Columns(matrix.totals, inverse_norms, factors), rarity)
     return Draft(pool.share(weigher), Strongest(np.ones(len(rarity), np.float32), neighbours))
 
 
 def _factors(pool: Pool, matrix: Matrix, components: int) -> Weights:
-    """Return each item's principal components, scaled to length 1, by subspace iteration."""
+    """Return each item's principal components, as a unit vector, by subspace iteration."""
     items, weights = matrix.edges[-1], matrix.weights.result()[:, [PRODUCT_LANE]]
     width = min(components + _EXTRA_COMPONENTS, items)
     image = np.random.default_rng(0).standard_normal((items, width), np.float32)
@@ -72,8 +74,8 @@ def _factors(pool: Pool, matrix: Matrix, components: int) -> Weights:
     variances, axes = np.linalg.eigh(basis.T @ image)
     kept = np.flatnonzero(variances > 1e-6 * variances.max())[-components:]
     factors = image @ axes[:, kept] / np.sqrt(variances[kept])
-    lengths = np.linalg.norm(factors, axis=1, keepdims=True)
-    return np.asarray(factors / np.where(lengths > 1e-6, lengths, np.inf), np.float32)
+    norms = np.linalg.norm(factors, axis=1, keepdims=True)
+    return np.asarray(factors / np.where(norms > 1e-6, norms, np.inf), np.float32)
 
 
 def _values(block: Block) -> sparse.csr_array:

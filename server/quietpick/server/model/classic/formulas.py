@@ -45,12 +45,12 @@ COUNT_LANE, PRODUCT_LANE = range(len(COMMON_LANES))
 class Columns(NamedTuple):
     """What formulas know of each item.
 
-    `totals` are its sums with itself, lane by lane. `reach` is 1 / its column's length, and
-    `factors` are its principal components, of length 1.
+    `totals` are its sums with itself, lane by lane. `inverse_norms` is 1 / its column's L2 norm,
+    and `factors` are its principal components, as a unit vector.
     """
 
     totals: Floats
-    reach: Weights
+    inverse_norms: Weights
     factors: Weights
 
 
@@ -62,10 +62,9 @@ class Formula(NamedTuple):
 
 
 def _cosine(items: Columns, rows: Rows, columns: Rows, sums: Weights) -> Weights:
-    weights = items.reach.take(rows, mode="clip")  # in that mode numpy skips a check
-    weights *= items.reach.take(columns, mode="clip")
-    weights *= sums[:, PRODUCT_LANE]
-    return weights
+    from quietpick.server.model.classic.cosine import cosines  # the help must not wait for numba
+
+    return cosines(items.inverse_norms, rows, columns, sums[:, PRODUCT_LANE])
 
 
 def _correlation(items: Columns, rows: Rows, columns: Rows, sums: Weights) -> Weights:

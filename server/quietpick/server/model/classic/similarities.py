@@ -60,8 +60,8 @@ class Similarity:
     ranked: bool = False
     """An item's values are replaced by their ranks."""
     formula: Formula = COSINE
-    lengths: Callable[[Floats], Floats] = _own
-    """From the columns' squared lengths to those by which a cosine divides."""
+    squared_norms: Callable[[Floats], Floats] = _own
+    """From the columns' squared L2 norms to those by which a cosine divides."""
     components: int | None = None
     shrinkage: float = SHRINKAGE
     evens_people: bool = False
@@ -117,7 +117,7 @@ SIMILARITIES = {
         Similarity(
             "cooccurrence",
             Values.ONES,
-            lengths=_largest,
+            squared_norms=_largest,
             shrinkage=0,
             refinements=_REWEIGHED - {"extremes"},
             suits_events=True,

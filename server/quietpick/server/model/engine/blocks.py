@@ -51,12 +51,14 @@ class Encoding:
         if self.method.similarity.learns:
             strength = (1, Settings(self.baselines.mean, self.baselines.spread).slope, 0)
             lanes.insert(RIDGE_LANE, Lane(Per.RIDGE, strength, strength))
-        return lanes + [Lane(Per.PERSON)] * (-len(lanes) % LANES)
+        padding = -len(lanes) % LANES if len(lanes) > len(COMMON_LANES) else 0
+        return lanes + [Lane(Per.PERSON)] * padding
 
     @property
     def terms(self) -> Terms:
         def table(side: list[Any]) -> NDArray[np.float32]:
-            return np.array(side, np.float32).reshape(-1, LANES, 3).transpose(0, 2, 1).copy()
+            size = min(len(side), LANES)
+            return np.array(side, np.float32).reshape(-1, size, 3).transpose(0, 2, 1).copy()
 
         lanes = self.lanes
         return Terms(table([lane.left for lane in lanes]), table([lane.right for lane in lanes]))

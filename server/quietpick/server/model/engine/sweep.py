@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from quietpick.server.compiling import compiled
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.classic.formulas import COUNT_LANE, Weights
 from quietpick.server.model.engine.blocks import RIDGE_LANE, Matrix
@@ -28,7 +29,7 @@ Weigh = Callable[[Pairs], tuple[Rows, Rows, Weights]]
 STRIP_ROWS = 512
 _STRIP_RATINGS = 2**19
 _TASKS_PER_SLOT = 32
-_MOST_COUNTED = 2048  # the last of the whole numbers that a float16 holds without gaps
+_MOST_COUNTED = 2**16 - 1
 
 
 class Strip(NamedTuple):
@@ -44,14 +45,14 @@ class _Job(NamedTuple):
 
 
 class Tile(NamedTuple):
-    """A strip against a block, densely: the ridge's lane, and the co-raters up to 2,048."""
+    """A strip against a block, densely: the ridge's lane, and the co-raters up to 65,535."""
 
     gram: NDArray[np.float32]
-    counts: NDArray[np.float16]
+    counts: NDArray[np.uint16]
 
     @classmethod
     def zeros(cls, *shape: int) -> "Tile":
-        return cls(np.zeros(shape, np.float32), np.zeros(shape, np.float16))
+        return cls(np.zeros(shape, np.float32), np.zeros(shape, np.uint16))
 
 
 class Compared(NamedTuple):
@@ -167,9 +168,16 @@ def _sweep(
     origins[rows] = np.arange(len(rows)) * right.width - right.first
     for pairs in pair_sums(left, rows, right, terms, weights, 0 if tiled else least):
         if tile:
-            places = origins.take(pairs.rows) + pairs.columns
-            tile.gram.reshape(-1)[places] = pairs.sums[:, RIDGE_LANE]
-            tile.counts.reshape(-1)[places] = np.minimum(pairs.sums[:, COUNT_LANE], _MOST_COUNTED)
+            _scatter(pairs, origins, tile.gram.reshape(-1), tile.counts.reshape(-1))
         for made, weigh, part in zip(found, weighs, parts, strict=True):
             made.append(find_candidates(*weigh(pairs), part.cutoffs))
     return Compared([combine(made) for made in found], tile)
+
+
+@compiled
+def _scatter(pairs: Pairs, origins: Rows, gram: Weights, counts: NDArray[np.uint16]) -> None:
+    """Write each pair's sums into a tile, at its row's origin plus its column."""
+    for at in range(len(pairs.rows)):
+        place = np.uintp(origins[np.uintp(pairs.rows[at])] + pairs.columns[at])
+        gram[place] = pairs.sums[at, RIDGE_LANE]
+        counts[place] = min(pairs.sums[at, COUNT_LANE], _MOST_COUNTED)

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from quietpick.server.model.fitted import Baselines
-from quietpick.server.privacy.contributions import (
+from quietpick.server.privacy.noise import Noisy
+from quietpick.server.privacy.settings import (
     AVERAGES_FACTOR,
     BOTTOMS,
     HEAVY_RATER,
@@ -14,7 +15,6 @@ from quietpick.server.privacy.contributions import (
     TOPS,
     TYPICAL_RESIDUAL,
 )
-from quietpick.server.privacy.noise import Noisy
 from quietpick.shared.release.model import Floats, Rows, Scale, Settings
 
 _CLEAR = 4  # standard deviations: noise alone goes past that once in 30,000 times

@@ -42,10 +42,10 @@ def fit_measured(measured: Measurements, method: Method) -> Fit:
 
 
 def _cosine(gram: Denoised, measured: Measurements, method: Method) -> Layers:
-    """The sums over the lengths of both columns, or over the longest's for co-occurrence."""
+    """The sums over the L2 norms of both columns, or over the largest norm for co-occurrence."""
     squares = np.maximum(np.diag(gram.matrix), gram.edge / len(gram.matrix) ** 0.5)
-    lengths = np.sqrt(method.similarity.lengths(squares))
-    weights = np.clip(gram.matrix / np.outer(lengths, lengths), -1, 1)
+    norms = np.sqrt(method.similarity.squared_norms(squares))
+    weights = np.clip(gram.matrix / np.outer(norms, norms), -1, 1)
     return Layers(_taste(weights, method, TASTE_NEIGHBOURS))
 
 

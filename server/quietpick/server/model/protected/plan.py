@@ -15,8 +15,7 @@ from quietpick.server.model.protected import estimates
 from quietpick.server.model.protected.estimates import Averages
 from quietpick.server.model.protected.measurements import Gram, Measurements
 from quietpick.server.model.time.momentum import Momentum, from_noisy, noisy_clock
-from quietpick.server.privacy.boundary import Boundary
-from quietpick.server.privacy.contributions import Centring
+from quietpick.server.privacy.boundary import Boundary, Centring
 from quietpick.server.privacy.shrinking import Shrinking
 from quietpick.shared.release.model import DAY, Floats, Scale
 

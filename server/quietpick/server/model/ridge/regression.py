@@ -5,7 +5,8 @@ With P = (G + penalty)^-1 for the Gram matrix G, the weight from j to y is -P[j,
 g[j,y] * P[j,j]. Then g is symmetric, and reads as the co-raters that no other item explains.
 
 Only the popular head is inverted. Each tail item is regressed on the head, and two tail items
-keep their draft of G, times the shares of their columns that the head leaves unexplained.
+keep their draft of G, times the shares of their columns that the head leaves unexplained. In a
+long tail, the least rated items are regressed through a low-rank stand-in for the inverse.
 """
 
 import math
@@ -18,6 +19,7 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
+from quietpick.server.compiling import compiled, read_only
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.classic.formulas import COUNT_LANE, Weights
 from quietpick.server.model.engine import sweep
@@ -32,12 +34,15 @@ from quietpick.server.model.engine.pruning import (
     find_candidates,
 )
 from quietpick.server.model.engine.sweep import Compared, Draft, Tile
+from quietpick.server.model.ridge import low_rank
+from quietpick.server.model.ridge.low_rank import LowRankInverse
 from quietpick.server.tasks import Remote
 from quietpick.shared.errors import SettingError
 from quietpick.shared.release.model import Floats, Rows
 
 _OPERATIONS = 1.2e12  # the budget for inverting the head and regressing the tail on it
 _TAIL_TRUST = 0.6  # tail items overlap in ways that we ignore, so each says a little less
+_RARE_SHARE = 0.04  # the least rated items that hold this share of the ratings are rare
 _NEGLIGIBLE = 0.1  # co-raters
 _ROWS_AT_ONCE = 64  # these three keep their work in the processor's cache
 _HEAD_ROWS_AT_ONCE = 512
@@ -47,6 +52,13 @@ _TRANSPOSED_AT_ONCE = 256
 def head_size(items: int, most: int) -> int:
     sizes = np.arange(1, min(items, most) + 1, dtype=float)
     return int((sizes**3 + 2 * sizes**2 * (items - sizes) <= _OPERATIONS).sum())
+
+
+def _first_rare(raters: Rows, head: int) -> int:
+    """Return the first item for which the low-rank inverse is used, if that saves much work."""
+    first = max(int(np.searchsorted(raters.cumsum(), (1 - _RARE_SHARE) * raters.sum())), head)
+    worthwhile = head >= 8 * low_rank.RANK and len(raters) - first >= 2 * head
+    return first if worthwhile else len(raters)
 
 
 def _floored(g: Weights, counts: NDArray[Any], floor: int) -> Weights:
@@ -68,17 +80,33 @@ class _WithinTail:
 
 
 def _dense_candidates(
-    rows: Rows, g: Weights, counts: NDArray[np.float16], floor: int, cutoffs: Cutoffs
+    rows: Rows, g: Weights, counts: NDArray[np.uint16], floor: int, cutoffs: Cutoffs
 ) -> Candidates:
     """Find the candidates in dense rows of g, whose columns are the first items."""
     found = []
     for at in range(0, len(rows), _ROWS_AT_ONCE):
-        part, counted = g[at : at + _ROWS_AT_ONCE], counts[at : at + _ROWS_AT_ONCE]
-        likely = np.flatnonzero(np.abs(part) > _NEGLIGIBLE)
-        which, columns = np.divmod(likely, part.shape[1])
-        weights = _floored(part.take(likely), counted.take(likely).astype(np.float32), floor)
-        found.append(find_candidates(rows[at + which], columns, weights, cutoffs))
+        part = slice(at, at + _ROWS_AT_ONCE)
+        counted = np.ascontiguousarray(counts[part])
+        pairs = _sparse(read_only(rows[part]), read_only(g[part]), read_only(counted), floor)
+        found.append(find_candidates(*pairs, cutoffs))
     return combine(found)
+
+
+@compiled
+def _sparse(
+    rows: Rows, g: Weights, counts: NDArray[np.uint16], floor: int
+) -> tuple[Rows, Rows, Weights]:
+    """List the entries of `g` that are not negligible, and that `_floored` would keep."""
+    owners, columns = np.empty(g.size, np.intp), np.empty(g.size, np.intp)
+    weights, count = np.empty(g.size, np.float32), np.uintp(0)
+    for row in range(len(rows)):
+        for column in range(g.shape[1]):
+            # An entry that is not wanted is overwritten by the next, which saves a branch.
+            weight = g[row, column]
+            owners[count], columns[count], weights[count] = rows[row], column, weight
+            supported = (counts[row, column] >= floor) | (weight < 0)
+            count += np.uintp((abs(weight) > np.float32(_NEGLIGIBLE)) & supported)
+    return owners[:count], columns[:count], weights[:count]
 
 
 def fit_ridge(
@@ -97,10 +125,14 @@ def fit_ridge(
     gram, counts = Tile.zeros(head, head)  # only their lower triangles are filled
     sweep.sweep(pool, matrix, heads, heads, also, 0, Tile(gram, counts))
     gram[np.diag_indices(head)] = own[:head] + penalty
+    first_rare, directions = _first_rare(matrix.raters, head), None
+    if first_rare < len(own):
+        with pool.working_alone():
+            directions = low_rank.leading_directions(gram)
     inverse = _invert(pool, gram)
     diagonal = np.pad(np.diag(inverse), (0, len(own) - head))
     unit = np.reciprocal(np.diag(inverse))
-    panels = _panels(pool, inverse) if tails else []
+    panels = _panels(pool, inverse, directions) if tails else []
     for first in range(0, head, _HEAD_ROWS_AT_ONCE):
         last = min(first + _HEAD_ROWS_AT_ONCE, head)
         g = np.tril(inverse[first:last, :last], first - 1) * -unit[first:last, None] * unit[:last]
@@ -110,7 +142,7 @@ def fit_ridge(
         )
     del gram, counts, inverse
     if tails:
-        explained = _tail(pool, matrix, heads, tails, panels, floor, strongest, also)
+        explained = _tail(pool, matrix, heads, tails, panels, first_rare, floor, strongest, also)
         left = np.maximum(own - explained, 0)
         diagonal[head:] = _TAIL_TRUST / (left[head:] + penalty)
         shares = np.sqrt(left / np.maximum(own, 1e-9), dtype=np.float32)
@@ -133,24 +165,27 @@ def _invert(pool: Pool, lower: Weights) -> Weights:
 
 
 class _Panel(NamedTuple):
-    """Rows of the head's inverse, from `first` on."""
+    """Rows of the head's inverse, from `first` on, and any stand-in for the whole inverse."""
 
     first: int
     inverse: Weights
+    stand_in: LowRankInverse | None
 
 
-def _panels(pool: Pool, lower: Weights) -> list[Remote[_Panel]]:
+def _panels(
+    pool: Pool, lower: Weights, directions: low_rank.Directions | None
+) -> list[Remote[_Panel]]:
     """Fill in the upper triangle, and share the inverse in pieces that a task can hold."""
     for first in range(0, len(lower), _TRANSPOSED_AT_ONCE):
         band = slice(first, first + _TRANSPOSED_AT_ONCE)
         lower[band, band] += np.tril(lower[band, band], -1).T
         lower[band, band.stop :] = lower[band.stop :, band].T
+    stand_in = low_rank.low_rank_inverse(lower, directions) if directions else None
     step = math.ceil(len(lower) / math.ceil(lower.size / pool.dense_cells))
     panels = []
     for first in range(0, len(lower), step):
-        panels.append(
-            pool.cached(pool.share(_Panel(first, lower[first : first + step])), lower.nbytes)
-        )
+        panel = _Panel(first, lower[first : first + step], stand_in)
+        panels.append(pool.cached(pool.share(panel), lower.nbytes))
         pool.send()
     return panels
 
@@ -161,6 +196,7 @@ def _tail(
     heads: range,
     tails: range,
     panels: list[Remote[_Panel]],
+    first_rare: int,
     floor: int,
     strongest: Strongest,
     also: list[Draft],
@@ -178,7 +214,8 @@ def _tail(
                 sweep.submit(pool, matrix, strip, left, b, also, 0, tiled=True) for b in heads
             ]
             whole = pool.submit(_side_by_side, *compared)
-            solved = [pool.submit(_regress, whole, panel) for panel in panels]
+            exact = int(np.searchsorted(strip.rows, first_rare))
+            solved = [pool.submit(_regress, whole, panel, exact) for panel in panels]
             part = CutoffsPart(strongest.cutoffs, strip.rows, range(head))
             yield pool.submit(_choose, whole, floor, part, *solved)
 
@@ -199,12 +236,17 @@ def _side_by_side(*compared: Compared) -> Compared:
     return Compared([combine(list(layer)) for layer in zip(*found, strict=True)], tile)
 
 
-def _regress(compared: Compared, panel: _Panel) -> tuple[Weights, Weights]:
-    """Return g for the panel's items, and how much of each row they explain."""
+def _regress(compared: Compared, panel: _Panel, exact: int) -> tuple[Weights, Weights]:
+    """Return g for the panel's items, and how much of each row they explain.
+
+    The rows after the first `exact` are those of rare items.
+    """
     assert compared.tile
-    weights = compared.tile.gram @ panel.inverse.T
-    own = compared.tile.gram[:, panel.first : panel.first + len(panel.inverse)]
-    explained = np.einsum("ij,ij->i", weights, own)
+    gram, columns = compared.tile.gram, slice(panel.first, panel.first + len(panel.inverse))
+    weights = gram[:exact] @ panel.inverse.T
+    if panel.stand_in:
+        weights = np.vstack([weights, panel.stand_in.columns_of_product(gram[exact:], columns)])
+    explained = np.einsum("ij,ij->i", weights, gram[:, columns])
     weights /= np.diagonal(panel.inverse, panel.first).copy()
     return weights, explained
 
