@@ -21,7 +21,7 @@ def test_a_bare_function_really_has_no_memory_runtime():
 
 def test_an_intrinsic_finds_the_start_of_an_array():
     source, target = np.arange(8, dtype=np.float32), np.zeros(4, np.float32)
-    numba.njit(lambda a, b: kernel._move(a, 2, b, 0))(source, target, (0, 0, 0, 0))
+    numba.njit(lambda a, b: kernel._move(a, 2, b, 0, (0, 0, 0, 0)))(source, target)
     assert (source.tolist(), target.tolist()) == ([0, 1, 0, 0, 0, 0, 6, 7], [2, 3, 4, 5])
 
 
