@@ -5,8 +5,8 @@ For items i and j, which person p gave the values a and b, lane k of the sums is
     sum over p of  weights[p, k] * left_k(a) * right_k(b)
 
 where left_k and right_k are polynomials of degree 2. The count of co-raters, a dot product and
-every sum in a correlation are such lanes. A group of two or four lanes costs one vector
-instruction.
+every sum in a correlation are such lanes. A group of four lanes costs one vector
+instruction. A count and a dot product alone make a quicker group of two, which has no squares.
 """
 
 from collections.abc import Iterator
@@ -311,7 +311,8 @@ def _add(typing: Any, sums: Any, at: Any, factor: Any, powers: Any, x: Any) -> A
         c, b, a = (builder.fmul(weight, coefficient) for coefficient in coefficients)
         target = _address(context, builder, signature, args, 0, len(factor))
         constant = builder.fadd(builder.load(target, align=4), c)
-        builder.store(fused(fused(a, value, b), value, constant), target, align=4)
+        slope = fused(a, value, b) if len(factor) == LANES else b
+        builder.store(fused(slope, value, constant), target, align=4)
 
     return types.void(sums, at, factor, powers, x), generate
 
