@@ -153,7 +153,7 @@ def test_hundreds_of_unrated_titles_do_not_flood_the_list(monkeypatch):
         return np.mean([pick.item_id.startswith("new") for pick in picks])
 
     assert unrated_share() < 0.05
-    monkeypatch.setattr(details, "_restraint", lambda *_: 1.0)
+    monkeypatch.setattr(details, "_unrated_weight_scale", lambda *_: 1.0)
     assert unrated_share() > 0.5
 
 

@@ -1,4 +1,4 @@
-"""What a release's rated items teach about details: the worth of each field, and guesses."""
+"""What a release's rated items teach about details: two ridge regressions."""
 
 from collections.abc import Mapping
 
@@ -16,32 +16,38 @@ _NAME_WORTH = 0.5
 _LEAST_T = 4.0  # standard errors by which any other field must stand above zero
 _TERM_SHRINKAGE = 1.5  # items at the mean that every term is given beside its own
 _MISLEADING = ("title", "stem")  # a hit's namesakes and late sequels are seldom hits
-_GUESS_PENALTY = 20.0  # in items; it only matters when very few are rated
+_PENALTY = 20.0  # L2 regularisation, in items; it only matters when very few are rated
 
 
-def worth_of(
+def field_coefficients(
     fields: Mapping[str, csr_array], head: Rows, affinity: NDArray[np.float32], strongest: float
 ) -> dict[str, float]:
     """Regress the `affinity` between items of the `head` on their cosine in each field.
 
-    Returns the coefficients of the fields that are worth anything.
+    Returns the coefficients of the fields that are clearly positive.
     """
     if not fields:
         return {}
     apart = ~np.eye(len(head), dtype=bool)
     pairs = max(apart.sum(), 1)
-    cosines = np.array([(it[head] @ it[head].T).toarray()[apart] for it in fields.values()])
+    cosines = np.array(
+        [(terms[head] @ terms[head].T).toarray()[apart] for terms in fields.values()]
+    )
     cosines -= cosines.sum(1, keepdims=True) / pairs
     named = np.array([name in NAMES for name in fields])
     # The prior counts as one more pair for each field.
     inverse = np.linalg.inv(cosines @ cosines.T + np.eye(len(fields)))
-    worth = inverse @ (cosines @ affinity[apart] + named * _NAME_WORTH * strongest)
+    coefficients = inverse @ (cosines @ affinity[apart] + named * _NAME_WORTH * strongest)
     errors = np.sqrt(inverse.diagonal() * np.square(affinity).sum() / pairs)
-    kept = worth > np.where(named, 0, _LEAST_T * errors)
-    return {name: float(it) for name, it, keep in zip(fields, worth, kept, strict=True) if keep}
+    kept = coefficients > np.where(named, 0, _LEAST_T * errors)
+    return {
+        name: float(value)
+        for name, value, keep in zip(fields, coefficients, kept, strict=True)
+        if keep
+    }
 
 
-def guess(
+def predict_from_details(
     fields: Mapping[str, csr_array], catalogue: Catalogue, values: Floats, known: NDArray[np.bool_]
 ) -> Floats:
     """Predict from its details how far each item's value lies above the mean of those `known`.
@@ -55,7 +61,7 @@ def guess(
     offsets = (values - values[known].mean()) * known
     votes, average = catalogue.numbers["votes"], catalogue.numbers["average_rating"]
     regressors = [np.log1p(votes), votes > 0, average, average > 0]
-    for field in (it for name, it in fields.items() if name not in _MISLEADING):
+    for field in (matrix for name, matrix in fields.items() if name not in _MISLEADING):
         rows, terms = np.repeat(np.arange(count), np.diff(field.indptr)), field.indices
         others = np.bincount(terms, known[rows])[terms] - known[rows]
         sums = np.bincount(terms, offsets[rows])[terms] - offsets[rows]
@@ -65,5 +71,5 @@ def guess(
     # Nothing is learnt of what lies beyond the known items.
     design = design.clip(design[known].min(0), design[known].max(0)) - design[known].mean(0)
     design /= np.maximum(design[known].std(0), 1e-6)
-    gram = design[known].T @ design[known] + _GUESS_PENALTY * np.eye(len(regressors))
+    gram = design[known].T @ design[known] + _PENALTY * np.eye(len(regressors))
     return np.asarray(design @ np.linalg.solve(gram, offsets @ design))

@@ -1,6 +1,6 @@
-"""The details layer: weights that come from the catalogue. docs/unrated.md gives the method.
+"""The details layer: weights that come from the catalogue. docs/details.md gives the method.
 
-It reads only a release, so it costs no privacy. The constants here and in details_weights.py were
+It reads only a release, so it costs no privacy. The constants here and in weights.py were
 chosen on ml-latest-small, MovieTweetings and goodbooks together: see `benchmarks.unrated`.
 """
 
@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from quietpick.server.model.details.fit import guess, worth_of
+from quietpick.server.model.details.fit import field_coefficients, predict_from_details
 from quietpick.server.model.details.terms import terms_of
-from quietpick.server.model.details.weights import Standing, direct, through_head
+from quietpick.server.model.details.weights import ItemSupport, direct_weights, weights_through_head
 from quietpick.shared.release.file import Release
 from quietpick.shared.release.model import Knowledge, Layer, Model, Rows
 
@@ -26,7 +26,7 @@ _TRIAL_PEOPLE, _TRIAL_RATINGS = 300, 10
 
 
 def with_details(release: Release) -> Release:
-    """Give a release its details layer afresh, or none if its details are worth nothing.
+    """Give a release its details layer afresh, or none if its details predict nothing.
 
     All that came from ratings is kept as it is, so this can be run again on its own result.
     """
@@ -39,14 +39,14 @@ def with_details(release: Release) -> Release:
         float(affinity.max(1, initial=0).mean()) if (affinity > 0).any() else _STRONGEST_UNSEEN
     )
     fields = terms_of(release.catalogue)
-    worth = worth_of(fields, head, affinity, strongest)
-    if not worth:
+    coefficients = field_coefficients(fields, head, affinity, strongest)
+    if not coefficients:
         return release
 
-    standing = _standing(release, fields, head)
-    weights = direct(fields, worth, standing)
-    weights += through_head(fields, worth, standing, head, affinity, strongest)
-    weights.data[~standing.counted[weights.indices]] *= _restraint(model, weights, standing)
+    support = _item_support(release, fields, head)
+    weights = direct_weights(fields, coefficients, support)
+    weights += weights_through_head(fields, coefficients, support, head, affinity, strongest)
+    weights.data[~support.rated[weights.indices]] *= _unrated_weight_scale(model, weights, support)
     weights.sort_indices()
     settings = {"taste": TASTE / strongest}
     layer = replace(Layer.rounded(weights.indptr, weights.indices, weights.data), settings=settings)
@@ -54,11 +54,11 @@ def with_details(release: Release) -> Release:
     rated, linked = ~model.unknown, np.diff(layer.starts) > 0
     linked[layer.columns] = True
     knowledge = np.select(
-        [rated & (standing.need < 0.5), rated, linked],
+        [rated & (support.reliance < 0.5), rated, linked],
         [Knowledge.RATINGS, Knowledge.THIN, Knowledge.DETAILS],
         Knowledge.NOTHING,
     )
-    offsets = guess(fields, release.catalogue, model.bias.astype(float), rated)
+    offsets = predict_from_details(fields, release.catalogue, model.bias.astype(float), rated)
     guessed = model.settings.rare_bias + BIAS_TRUST * offsets
     model = replace(
         model,
@@ -86,13 +86,13 @@ def _rows_of(layer: Layer, rows: Rows) -> csr_array:
     return csr_array(parts, (len(rows), len(layer.units)))
 
 
-def _restraint(model: Model, weights: csr_array, standing: Standing) -> float:
+def _unrated_weight_scale(model: Model, weights: csr_array, support: ItemSupport) -> float:
     """Return the factor on weights to unrated items that holds them to their share of a top ten.
 
     It is found on made-up people, who choose rated items by popularity.
     """
-    chances = (standing.fame * standing.counted).astype(float)
-    if standing.counted.all() or not chances.any():
+    chances = (support.relative_raters * support.rated).astype(float)
+    if support.rated.all() or not chances.any():
         return 1.0
     shape = (_TRIAL_PEOPLE, _TRIAL_RATINGS)
     histories = np.random.default_rng(0).choice(len(chances), shape, p=chances / chances.sum())
@@ -101,25 +101,27 @@ def _restraint(model: Model, weights: csr_array, standing: Standing) -> float:
         scores = (_rows_of(model.affinity, rows) + weights[rows]).sum(0)
         scores[rows] = 0
         drawn = np.flatnonzero(scores > 0)
-        rated, unrated = drawn[standing.counted[drawn]], drawn[~standing.counted[drawn]]
+        rated, unrated = drawn[support.rated[drawn]], drawn[~support.rated[drawn]]
         if len(rated) >= 10:
             ratios.append(scores[unrated] / np.partition(scores[rated], -10)[-10])
     places = round(UNRATED_SHARE * _TRIAL_PEOPLE * 10)
     return float(1 / np.partition(np.concatenate(ratios), -places)[-places])
 
 
-def _standing(release: Release, fields: Mapping[str, csr_array], head: Rows) -> Standing:
+def _item_support(release: Release, fields: Mapping[str, csr_array], head: Rows) -> ItemSupport:
     """An unrated item is taken to have the floor's raters, times what its details suggest."""
     model, years = release.model, release.catalogue.years
-    counted = model.popularity > 0
+    rated = model.popularity > 0
     logs = (model.popularity - 0.5) * np.log(2) / 2  # of the raters, in the middle of each level
-    need = np.where(np.diff(model.affinity.starts), HALF_KNOWN / (HALF_KNOWN + np.exp(logs)), 1)
-    floor = logs[counted].min() if counted.any() else 0
+    reliance = np.where(np.diff(model.affinity.starts), HALF_KNOWN / (HALF_KNOWN + np.exp(logs)), 1)
+    floor = logs[rated].min() if rated.any() else 0
     usual = logs[head].mean() if len(head) else floor
-    offsets = guess(fields, release.catalogue, logs, counted)
-    fame = np.exp(np.where(counted, logs, floor + offsets) - usual)
-    dated = years[counted & (years != 0)].astype(float)
+    offsets = predict_from_details(fields, release.catalogue, logs, rated)
+    relative_raters = np.exp(np.where(rated, logs, floor + offsets) - usual)
+    dated = years[rated & (years != 0)].astype(float)
     # The quantile passes over a mistyped year.
-    new = ~counted & (years > np.quantile(dated, 0.999) if len(dated) else False)
-    fame, promise, need = np.array([fame, np.exp(offsets * ~counted), need], np.float32)
-    return Standing(fame, promise, need, counted, new)
+    new = ~rated & (years > np.quantile(dated, 0.999) if len(dated) else False)
+    relative_raters, details_factor, reliance = np.array(
+        [relative_raters, np.exp(offsets * ~rated), reliance], np.float32
+    )
+    return ItemSupport(relative_raters, details_factor, reliance, rated, new)

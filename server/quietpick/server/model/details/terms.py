@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from quietpick.shared.release.catalogue import SEPARATOR, Catalogue, Item
-from quietpick.shared.scoring.series import series_of
+from quietpick.shared.release.catalogue import SEPARATOR, Catalogue
+from quietpick.shared.titles.volumes import SEQUEL_ENDING, SERIES_MARK, volume_of
 
 NAMES = ("series", "authors", "directors", "writers", "cast")
 """The fields that name people or a series."""
@@ -18,8 +18,6 @@ _DESCRIPTION_LETTERS = 1000  # so many are read, which bounds the memory
 # Lengths and offsets of runs. The nearer two years or two volumes are, the more runs they share.
 _YEARS = ((1, 0), (3, 0), (3, 1), (6, 0), (6, 3), (12, 0), (12, 4), (12, 8), (24, 0), (24, 12))
 _VOLUMES = ((2, 0), (2, 1), (4, 0), (4, 2))
-# What follows the stem that a sequel shares: a subtitle, a number or "and the".
-_AFTER_STEM = r"(:| - | \(| (and the|part|vol\.?|[0-9]+|[ivx]+)\b).*"
 # Sharing a name counts for less, by this power, the more items bear it: a reader of one book of two
 # will read the other, and a reader of one of sixty will not read them all. Chosen on goodbooks.
 _DILUTION = 0.7
@@ -35,7 +33,7 @@ def terms_of(catalogue: Catalogue) -> dict[str, csr_array]:
     volume = pl.col("first").cast(pl.Int32)
     entries = entries.with_columns(
         year=pl.concat_list(_runs(pl.col("year"), _YEARS)),
-        stem=pl.col("stem").str.replace(_AFTER_STEM, "").str.strip_prefix("the "),
+        stem=pl.col("stem").str.replace(SEQUEL_ENDING, "").str.strip_prefix("the "),
         volume=pl.concat_list(pl.concat_str("series", run) for run in _runs(volume, _VOLUMES)),
         # An omnibus has position 0, and late volumes are all alike.
         position=pl.when(pl.col("last") > volume).then(0).otherwise(volume.clip(1, 6)),
@@ -58,12 +56,10 @@ def entries_of(catalogue: Catalogue) -> pl.DataFrame:
 
     titles, names = text("title"), text("series")
     volumes = [
-        series_of(Item("", title, series=name, series_position=at))
-        if name or "#" in title
-        else None
+        volume_of(title, name, at)
         for title, name, at in zip(titles, names, text("series_position"), strict=True)
     ]
-    titles = titles.str.replace(r" *\([^()]*#[^()]*\)", "")
+    titles = titles.str.replace(SERIES_MARK, "")
     words = titles.str.extract_all(_WORD)
     columns = {name: text(name).str.split(SEPARATOR) for name in _LISTS if name in filled}
     if "description" in filled:
@@ -73,9 +69,9 @@ def entries_of(catalogue: Catalogue) -> pl.DataFrame:
         "title": words,
         "stem": titles,
         "year": pl.Series(catalogue.years, dtype=pl.Int32).replace(0, None),
-        "series": pl.Series([it and it.key for it in volumes], dtype=pl.String),
-        "first": pl.Series([it and it.first for it in volumes], dtype=pl.Float64),
-        "last": pl.Series([it and it.last for it in volumes], dtype=pl.Float64),
+        "series": pl.Series([volume and volume.key for volume in volumes], dtype=pl.String),
+        "first": pl.Series([volume and volume.first for volume in volumes], dtype=pl.Float64),
+        "last": pl.Series([volume and volume.last for volume in volumes], dtype=pl.Float64),
     }
     return pl.DataFrame(columns)
 
@@ -96,7 +92,7 @@ def tf_idf(column: pl.Series) -> csr_array:
 
 
 def unit_rows(matrix: csr_array) -> csr_array:
-    """Scale each row that is not empty to length 1."""
+    """Scale each row that is not empty to an L2 norm of 1."""
     lengths = np.repeat(np.sqrt(matrix.power(2).sum(1)), np.diff(matrix.indptr))
     return csr_array((matrix.data / lengths, matrix.indices, matrix.indptr), matrix.shape)
 

@@ -12,44 +12,47 @@ from quietpick.shared.release.model import Rows
 
 Singles = NDArray[np.float32]
 
-REACH = 0.4  # a weight from j to y goes with (raters of y / raters of j) to this power
-LEAST_FAME = 0.05  # no item votes more strongly than one with this share of the usual raters
-LEAST_NEED = 0.3  # the share of a direct weight that is left between two well-rated items
+POPULARITY_POWER = 0.4  # a weight from j to y goes with (raters of y / raters of j) to this power
+LEAST_RATERS = 0.05  # no item votes more strongly than one with this share of the usual raters
+LEAST_RELIANCE = 0.3  # the share of a direct weight that is left between two well-rated items
 TO_UNRATED, FROM_UNRATED = 0.5, 0.5  # factors on a weight to or from an item with no ratings
 # Having no ratings says nothing against an item that is newer than the corpus.
 TO_NEW = 4.0
 DIRECT_NEIGHBOURS = 40
 DIRECT_PAIRS = 100  # for each item, so many pairs with a term in common are looked at
 
-PENALTY = 3.0  # of the ridge, in units of an item's likeness to itself
+PENALTY = 3.0  # the ridge's regularisation, in units of the kernel's mean diagonal
 SELF = 8.0  # a head item's pull on those like it, in units of its strongest affinity
 # From the head to the rest. These are many, since it is the sum of small ones that ranks well.
-INWARD, INWARD_NEIGHBOURS, INWARD_PROMISE = 0.2, 200, 0.25
+INWARD, INWARD_NEIGHBOURS, INWARD_DETAILS_POWER = 0.2, 200, 0.25
 # From the rest to the head. Stronger ones drown the votes of well-rated items.
 OUTWARD, OUTWARD_IF_RATED, OUTWARD_NEIGHBOURS = 0.1, 0.02, 30
 
-_NEEDLESS = 0.1  # an item that needs its details less than this gets only direct weights
+_LITTLE_RELIANCE = 0.1  # an item that relies less on its details gets only direct weights
 _BLOCK = 2**22  # the cells of a product that are held at once
 
 
-class Standing(NamedTuple):
+class ItemSupport(NamedTuple):
     """What is known of each item's raters.
 
-    `fame` is their number, counted or guessed, over that of a usual head item. `promise` is the
-    factor that an unrated item's details put into that guess. `need` falls from 1 as an item's own
-    weights get better. A `new` item is from a later year than any that is `counted`.
+    `relative_raters` is their number, known or predicted, over that of a usual head item.
+    `details_factor` is what an unrated item's details multiply that prediction by. `reliance` on
+    details falls from 1 as an item's own weights get better. A `new` item is from a later year than
+    any that is `rated`.
     """
 
-    fame: Singles
-    promise: Singles
-    need: Singles
-    counted: NDArray[np.bool_]
+    relative_raters: Singles
+    details_factor: Singles
+    reliance: Singles
+    rated: NDArray[np.bool_]
     new: NDArray[np.bool_]
 
-    def reach(self, to_new: float) -> Singles:
+    def target_scale(self, to_new: float) -> Singles:
         """Return the factor on a weight to each item."""
-        factors = np.select([self.counted, self.new], [1, to_new], TO_UNRATED)
-        return np.asarray(factors * np.minimum(self.fame, 1) ** REACH, np.float32)
+        factors = np.select([self.rated, self.new], [1, to_new], TO_UNRATED)
+        return np.asarray(
+            factors * np.minimum(self.relative_raters, 1) ** POPULARITY_POWER, np.float32
+        )
 
 
 def blocks(count: int, width: int) -> Iterator[slice]:
@@ -58,24 +61,26 @@ def blocks(count: int, width: int) -> Iterator[slice]:
     return (slice(first, min(first + step, count)) for first in range(0, count, step))
 
 
-def direct(
-    fields: Mapping[str, csr_array], worth: Mapping[str, float], items: Standing
+def direct_weights(
+    fields: Mapping[str, csr_array], coefficients: Mapping[str, float], items: ItemSupport
 ) -> csr_array:
     """Link each item to those with which it shares a telling term, such as an author."""
-    terms, count = _joined(fields, worth), len(items.need)
+    terms, count = _joined(fields, coefficients), len(items.reliance)
     holders = np.bincount(terms.indices)
     telling = np.argsort(-np.bincount(terms.indices, terms.data) / holders, kind="stable")
     affordable = np.square(holders[telling]).cumsum() <= DIRECT_PAIRS * max(count, 1000)
     terms = terms[:, telling[affordable]]
-    holding, reach, parts = terms.T.tocsr(), items.reach(TO_NEW), []
-    voice = items.fame.clip(LEAST_FAME) ** -REACH
-    voice[~items.counted & ~items.new] *= FROM_UNRATED
+    holding, target_scale, parts = terms.T.tocsr(), items.target_scale(TO_NEW), []
+    source_scale = items.relative_raters.clip(LEAST_RATERS) ** -POPULARITY_POWER
+    source_scale[~items.rated & ~items.new] *= FROM_UNRATED
     for block in blocks(count, 4 * DIRECT_PAIRS):
         part = terms[block] @ holding
         places = np.repeat(np.arange(part.shape[0]), np.diff(part.indptr))
         rows, columns = places + block.start, part.indices
-        need = np.maximum(items.need[rows], items.need[columns]).clip(LEAST_NEED)
-        weights = part.data * need * voice[rows] * reach[columns] * (rows != columns)
+        reliance = np.maximum(items.reliance[rows], items.reliance[columns]).clip(LEAST_RELIANCE)
+        weights = (
+            part.data * reliance * source_scale[rows] * target_scale[columns] * (rows != columns)
+        )
         # One sort keeps the rows in order, and puts each row's weights from the largest down.
         order = np.argsort(places - weights / (1 + 2 * weights.max(initial=0)), kind="stable")
         best = order[np.arange(len(order)) - part.indptr[places] < DIRECT_NEIGHBOURS]
@@ -83,10 +88,10 @@ def direct(
     return sparse.vstack(parts, format="csr")
 
 
-def through_head(
+def weights_through_head(
     fields: Mapping[str, csr_array],
-    worth: Mapping[str, float],
-    items: Standing,
+    coefficients: Mapping[str, float],
+    items: ItemSupport,
     head: Rows,
     affinity: Singles,
     strongest: float,
@@ -95,10 +100,10 @@ def through_head(
 
     A kernel ridge on the terms predicts an item's row and its column of the head's `affinity`.
     """
-    count = len(items.need)
-    rest = np.setdiff1d(np.flatnonzero(items.need >= _NEEDLESS), head)
+    count = len(items.reliance)
+    rest = np.setdiff1d(np.flatnonzero(items.reliance >= _LITTLE_RELIANCE), head)
     # The root evens the fields out: the ridge itself finds the terms that matter.
-    terms = _joined(fields, {name: it**0.5 for name, it in worth.items()})
+    terms = _joined(fields, {name: value**0.5 for name, value in coefficients.items()})
     terms = terms[:, np.unique(terms[head].indices)]
     if not len(rest) or not terms.nnz:
         return csr_array((count, count), dtype=np.float32)
@@ -107,12 +112,17 @@ def through_head(
     affinity = affinity + SELF * strongest * identity
     from_head = terms[head].T @ linalg.cho_solve(factor, affinity.T)
     # An unrated title says little of a person, so its votes lean to what most people like.
-    to_head = terms[head].T @ linalg.cho_solve(factor, affinity * items.fame[head])
+    to_head = terms[head].T @ linalg.cho_solve(factor, affinity * items.relative_raters[head])
 
-    reach = INWARD * items.need * items.reach(TO_UNRATED) * items.promise**INWARD_PROMISE
-    targets = sparse.diags_array(reach[rest]) @ terms[rest]
-    voice = np.where(items.counted, OUTWARD_IF_RATED * items.need, OUTWARD)
-    voters = sparse.diags_array(voice[rest]) @ terms[rest]
+    target_scale = (
+        INWARD
+        * items.reliance
+        * items.target_scale(TO_UNRATED)
+        * items.details_factor**INWARD_DETAILS_POWER
+    )
+    targets = sparse.diags_array(target_scale[rest]) @ terms[rest]
+    source_scale = np.where(items.rated, OUTWARD_IF_RATED * items.reliance, OUTWARD)
+    voters = sparse.diags_array(source_scale[rest]) @ terms[rest]
     inward = (
         _largest((targets @ from_head[:, block]).T, head[block], rest, INWARD_NEIGHBOURS)
         for block in blocks(len(head), len(rest))
@@ -125,9 +135,11 @@ def through_head(
     return csr_array((weights, (rows, columns)), (count, count))
 
 
-def _joined(fields: Mapping[str, csr_array], worth: Mapping[str, float]) -> csr_array:
-    """Return items by terms. The product of two rows is the sum of their cosines times `worth`."""
-    return sparse.hstack([fields[name] * it**0.5 for name, it in worth.items()], format="csr")
+def _joined(fields: Mapping[str, csr_array], coefficients: Mapping[str, float]) -> csr_array:
+    """Return items by terms. The product of two rows is a weighted sum of their cosines."""
+    return sparse.hstack(
+        [fields[name] * value**0.5 for name, value in coefficients.items()], format="csr"
+    )
 
 
 def _largest(block: Singles, rows: Rows, columns: Rows, most: int) -> tuple[Singles, Rows, Rows]:

@@ -20,13 +20,13 @@ WEEKS = 2**32 // WEEK + 1
 # MovieTweetings and MovieLens 100K.
 _RECENT = 1.5  # on log(1 + recent / knee)
 _KNEE = 0.3  # as a share of the most that any item has
-_YOUTH = 0.5  # on minus the log of the mean age of an item's ratings
+_RATING_AGE = 0.5  # on minus the log of the mean age of an item's ratings
 _LEAST_AGE = 0.04  # as a share of the mean age of all ratings
-_FAME = 0.2  # on minus the log of its raters
+_POPULARITY = 0.2  # on minus the log of its raters
 _FEW_RATERS = 5
 _NEW_TITLE = 1.7  # for a title of the corpus's last year
 _NEW_TITLE_YEARS = 2.0  # in which that falls to 1/e
-_VERDICT = 0.3  # on its bias, in spreads
+_BIAS = 0.3  # on its bias, in spreads
 
 _FADE = 4  # half-lives of the counts in one half-life of the factor
 _FADE_DAYS = (21, 180)  # a client may sync only monthly, and no hit stays new for years
@@ -68,8 +68,8 @@ class Momentum:
         knee = _KNEE * self.recent.max(initial=1e-12)
         return np.asarray(
             _RECENT * np.log1p(self.recent / knee)
-            - _YOUTH * np.log((self.age + _LEAST_AGE) / (1 + _LEAST_AGE))
-            - _FAME * np.log(np.maximum(self.raters / _FEW_RATERS, 1))
+            - _RATING_AGE * np.log((self.age + _LEAST_AGE) / (1 + _LEAST_AGE))
+            - _POPULARITY * np.log(np.maximum(self.raters / _FEW_RATERS, 1))
         )
 
     def attach(self, model: Model, years: NDArray[Any]) -> Model:
@@ -79,7 +79,7 @@ class Momentum:
         years_old = np.maximum(1970 + self.clock.end / DAY / 365.25 - years, 0)
         logs = self.from_counts() + _NEW_TITLE * np.exp(-years_old / _NEW_TITLE_YEARS) * (years > 0)
         if settings.varies:
-            logs += _VERDICT * model.bias[:count] / settings.spread
+            logs += _BIAS * model.bias[:count] / settings.spread
         column = np.zeros(len(model.bias), np.int8)
         column[:count] = np.rint(self.strength * logs * MOMENTUM_STEPS).clip(-127, 127)
         fade = float(np.clip(round(_FADE * self.clock.half_life), *_FADE_DAYS))
@@ -95,7 +95,7 @@ class Momentum:
 def noisy_clock(counts: Floats, sigma: float) -> Clock | None:
     """Choose a clock from the noisy number of people who last rated in each week, if any is sure.
 
-    The half-life is the shortest under which enough people count to be heard over the noise.
+    The half-life is the shortest under which enough people count to stand clear of the noise.
     """
     sure = np.flatnonzero(counts > _SURE_WEEK * sigma)
     if not len(sure):

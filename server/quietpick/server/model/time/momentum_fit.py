@@ -34,10 +34,10 @@ class _Counts(NamedTuple):
     days: Floats
 
 
-class _Trial(NamedTuple):
+class _PastCut(NamedTuple):
     """The ratings before a cut, and for each of `items` what those people liked next.
 
-    `open_to` is the share of them who had not rated it yet. `still` is the log of the momentum
+    `open_to` is the share of them who had not rated it yet. `dateless` is the log of the momentum
     that the same ratings would give if their dates said nothing.
     """
 
@@ -45,7 +45,7 @@ class _Trial(NamedTuple):
     items: Rows
     likes: Floats
     open_to: Floats
-    still: Floats
+    dateless: Floats
 
 
 def fit_momentum(pool: Pool, corpus: Corpus, raters: NDArray[Any]) -> Momentum | None:
@@ -55,10 +55,10 @@ def fit_momentum(pool: Pool, corpus: Corpus, raters: NDArray[Any]) -> Momentum |
     sample = join(*parts)
     if sample.times is None or not len(sample.items):
         return None
-    trials = list(_trials(sample, sample.times, like, items))
-    if sum(trial.likes.sum() for trial in trials) < _LEAST_LIKES:
+    past_cuts = list(_past_cuts(sample, sample.times, like, items))
+    if sum(past_cut.likes.sum() for past_cut in past_cuts) < _LEAST_LIKES:
         return None
-    fits = {share: _strength(trials, share, like, items) for share in _HALF_LIVES}
+    fits = {share: _strength(past_cuts, share, like, items) for share in _HALF_LIVES}
     share = max(fits, key=lambda share: fits[share].likelihood)
     if not fits[share].strength:
         return None
@@ -78,7 +78,7 @@ def _sample(shard: Shard, share: float) -> Shard:
     return shard.keep(order, shard.people, shard.lengths).where(shard.times[order] > 0)
 
 
-def _trials(sample: Shard, times: NDArray[Any], like: float, items: int) -> Iterator[_Trial]:
+def _past_cuts(sample: Shard, times: NDArray[Any], like: float, items: int) -> Iterator[_PastCut]:
     owners = sample.owners
     places = np.arange(len(owners)) - sample.starts[owners]
     for share in _CUTS:
@@ -96,9 +96,11 @@ def _trials(sample: Shard, times: NDArray[Any], like: float, items: int) -> Iter
         known = np.flatnonzero(np.bincount(before.items, minlength=items) >= _LEAST_RATERS)
         if len(known):
             timeless = Clock(0.0, 1.0)  # every rating is after this end, and so has no age
-            still = _momentum(_count(before, timeless, like, items), timeless).take(known)
+            dateless = _momentum(_count(before, timeless, like, items), timeless).take(known)
             open_to = 1 - closed[known]
-            yield _Trial(before, known, likes[known].astype(float), open_to, still.from_counts())
+            yield _PastCut(
+                before, known, likes[known].astype(float), open_to, dateless.from_counts()
+            )
 
 
 def _clock(sample: Shard, share: float) -> Clock:
@@ -135,28 +137,30 @@ class _Fit(NamedTuple):
     strength: float
 
 
-def _strength(trials: list[_Trial], share: float, like: float, items: int) -> _Fit:
-    """Fit P(next like is y) ~ open_to(y) momentum(y)^s still(y)^t raters(y)^p, by Newton's method.
+def _strength(past_cuts: list[_PastCut], share: float, like: float, items: int) -> _Fit:
+    """Fit P(next like is y) ~ open_to(y) momentum(y)^s dateless(y)^t raters(y)^p.
 
-    With `still` beside it, `s` rests on the drift alone. The strength is `s` less its standard
-    error, and at most 1.
+    With `dateless` beside it, `s` rests on the change over time alone. The strength is `s` less its
+    standard error, and at most 1.
     """
     features = []
-    for trial in trials:
-        clock = _clock(trial.before, share)
-        past = _momentum(_count(trial.before, clock, like, items), clock).take(trial.items)
-        features.append(np.column_stack([past.from_counts(), trial.still, np.log(past.raters)]))
+    for past_cut in past_cuts:
+        clock = _clock(past_cut.before, share)
+        past = _momentum(_count(past_cut.before, clock, like, items), clock).take(past_cut.items)
+        features.append(
+            np.column_stack([past.from_counts(), past_cut.dateless, np.log(past.raters)])
+        )
 
     def derivatives_at(powers: Floats) -> Derivatives:
         likelihood, slope, curvature = 0.0, np.zeros(3), np.eye(3)
-        for trial, terms in zip(trials, features, strict=True):
-            logs = terms @ powers + np.log(trial.open_to)
+        for past_cut, terms in zip(past_cuts, features, strict=True):
+            logs = terms @ powers + np.log(past_cut.open_to)
             logs -= np.log(np.exp(logs).sum())
             chances = np.exp(logs)
             centred = terms - chances @ terms
-            likelihood += trial.likes @ logs
-            slope += trial.likes @ centred
-            curvature += trial.likes.sum() * (centred.T * chances) @ centred
+            likelihood += past_cut.likes @ logs
+            slope += past_cut.likes @ centred
+            curvature += past_cut.likes.sum() * (centred.T * chances) @ centred
         return Derivatives(likelihood, slope, curvature)
 
     powers, last = maximise(derivatives_at, np.array([0.5, 0, 0.5]), _NEWTON_STEPS, 0.5)
