@@ -33,7 +33,8 @@ def test_a_library_is_migrated_and_answers_as_before():
     predicted = [
         row["predicted"] for row in qp("predict", "Film 10", "Film 11", "Film 29", "--json").json
     ]
-    assert predicted == pytest.approx([row["predicted"] for row in answered("predict")])
+    # A person's baseline now also follows years and genres, which moves a prediction a little.
+    assert predicted == pytest.approx([row["predicted"] for row in answered("predict")], abs=0.02)
     assert qp("import", "--undo", "--json").json["removed"] == 2
 
 

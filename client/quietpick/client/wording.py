@@ -8,16 +8,59 @@ from quietpick.client import Explanation, Pick, Reason, Replay
 from quietpick.client.results import Row
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.titles.reference import dated
+from quietpick.shared.titles.volumes import without_series
 
-_FILM_VERBS = {"rated": "you rated", "seen": "you watched", "watchlist": "you want to see"}
-_BOOK_VERBS = {"rated": "you rated", "seen": "you read", "watchlist": "you want to read"}
+# In these tables, {maker} is an author or a director, and {works} are books or titles.
+_MERITS = {
+    "maker": "By {a_maker} whose work you know",
+    "new for you": "New, and you often choose new {works}",
+    "new": "New",
+    "hit": "Much liked lately",
+    "loved": "Widely loved",
+    "history": "Often chosen by people with a history like yours",
+    "popular": "Popular",
+    "well liked": "Well liked by those who know it",
+    "cast": "Has actors whose work you know",
+    "genres": "In genres that you often choose",
+    "": "Little is known of how it would suit you",
+}
+_SIGNALS = {
+    "rating": "How much you would probably like it",
+    "affinity": "How strongly your history points to it",
+    "co_ratings": "How strongly your history points to it",
+    "details": "How strongly your history points to it",
+    "makers": "You know its {maker}'s work",
+    "cast": "You know its cast",
+    "latest_cast": "You know its cast",
+    "genres": "How often you choose its genres",
+    "era": "How often you choose {works} of its time",
+    "usual_age": "How often you choose {works} of its time",
+    "new": "It is new",
+    "appetite": "How often you choose new {works}",
+    "not_yet_out": "It may not be out yet",
+    "momentum": "How much people have chosen it lately",
+    "lateness": "How early or late people come to it",
+    "acclaim": "How well others like it, or are likely to",
+    "fame_of_makers": "How well known its {maker} is",
+    "raters": "How much is known of it",
+    "unrated": "How much is known of it",
+    "size_of_cast": "How much is known of it",
+    "anonymous": "How much is known of it",
+    "unknown": "How much is known of it",
+    "about": "How well it fits your words",
+    "like": "How like the titles that you named it is",
+    "novelty": "You asked for less famous {works}",
+    "fresh": "This week's luck",
+}
+"""Signals that have the same words are shown as one."""
 _ABSENCES = {
     "rated": "you have rated it",
     "seen": "you have already had it",
-    "excluded": "you hid it, or a title that you have yet to review may be this one",
+    "excluded": "you ruled it out, or a title that you have yet to review may be this one",
     "series": "you have had its parts, or its series starts with a volume that is not listed",
 }
-_IN_A_SENTENCE = 3
+_TOO_SMALL_TO_SHOW = 0.005
+_FEW_HITS = 10  # with fewer in both lists together, either may lead by chance
 
 
 def counted(number: int, noun: str) -> str:
@@ -38,71 +81,100 @@ def maker(item: Item) -> str:
     return "".join((item.authors or item.directors)[:1])
 
 
-def full_name(it: Item | Row) -> str:
+def full_name(titled: Item | Row) -> str:
     """Name an item or a row fully enough to tell it from its namesakes."""
-    by = maker(it) if isinstance(it, Item) else it.by
-    return dated(it.title, it.year) + (f" by {by}" if by else "")
+    by = maker(titled) if isinstance(titled, Item) else titled.by
+    return dated(titled.title, titled.year) + (f" by {by}" if by else "")
 
 
-def because(reasons: Sequence[Reason], books: bool, verb: str = "") -> str:
-    """Say "you rated A; B, and you watched C". A `verb` stands for all of them."""
-    verbs, titles = _BOOK_VERBS if books else _FILM_VERBS, dict[str, list[str]]()
-    for it in reasons:
-        shared = f" ({it.shared})" if it.shared else ""
-        titles.setdefault(verb or verbs[it.source], []).append(it.title + shared)
-    clauses = [f"{verb} {'; '.join(each)}" for verb, each in titles.items()]
-    return ", and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
+def _listed(texts: Sequence[str], last: str = " and ") -> str:
+    return last.join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
-def grounds(pick: Pick, books: bool, verb: str = "") -> str:
-    """Say in a line what a pick's place rests on."""
-    if pick.because:
-        line = f"{'' if verb else 'because '}{because(pick.because, books, verb)}"
-    elif pick.evidence == "weak":
-        line = "weak evidence: placed by its predicted rating alone"
-    elif pick.evidence == "not personal":
-        line = f"not personal: {'liked lately' if pick.score else 'well liked'} by others"
-    else:
-        line = "in keeping with your history as a whole"
-    if pick.evidence == "details":
-        line = f"from its details, not its ratings: {line}"
-    return f"leads to {pick.leads_to}: {line}" if pick.leads_to else line
+def _with_nouns(text: str, books: bool) -> str:
+    if books:
+        return text.format(maker="author", a_maker="an author", works="books")
+    return text.format(maker="director", a_maker="a director", works="titles")
+
+
+def _titles(reasons: Sequence[Reason]) -> str:
+    """List titles with what they share with the pick, which is said once if it is all the same."""
+    notes = [f" ({reason.shared})" if reason.shared else "" for reason in reasons]
+    if len(set(notes)) == 1:
+        notes[:-1] = [""] * (len(notes) - 1)
+    titles = (without_series(reason.title) for reason in reasons)
+    return _listed([title + note for title, note in zip(titles, notes, strict=True)])
+
+
+def _because(answer: Pick | Explanation, books: bool) -> str:
+    """Say "you liked A and B, and Sam watched C"; or nothing, if the history gives no reason."""
+    had, wanted = ("read", "read") if books else ("watched", "see")
+    if answer.predicted is None and not books:  # such a catalogue may hold anything
+        had, wanted = "chose", "try"
+    clauses: dict[str, list[Reason]] = {}
+    for reason in answer.because:
+        want = f"{'wants' if reason.whose else 'want'} to {wanted}"
+        if verb := {"rated": "liked", "seen": had, "watchlist": want}.get(reason.source):
+            clauses.setdefault(f"{reason.whose or 'you'} {verb}", []).append(reason)
+    return _listed([f"{start} {_titles(own)}" for start, own in clauses.items()], ", and ")
+
+
+def _sentences(answer: Pick | Explanation, books: bool) -> list[str]:
+    named = [reason for reason in answer.because if reason.source == "named"]
+    sentences = [f"Like {_titles(named)}"] if named else []
+    if because := _because(answer, books):
+        sentences.append(f"Because {because}")
+    elif answer.merit or not named:
+        sentences.append(_with_nouns(_MERITS[answer.merit], books))
+    return sentences
+
+
+def grounds(pick: Pick, books: bool) -> str:
+    """Say why a pick is offered, in a sentence or a few. The last has no full stop."""
+    sentences = _sentences(pick, books)
+    if pick.matched:
+        words = _listed([f'"{word}"' for word in pick.matched])
+        sentences = [f"Matches {words}", *(sentences if pick.because or pick.merit else ())]
+    if pick.leads_to:
+        sentences.insert(0, f"Leads to {pick.leads_to}")
+    return ". ".join(sentences)
+
+
+def nothing_to_pick(about: str = "", alike: bool = False) -> str:
+    """Say why a list is empty. It was to be `about` some words, or `alike` to some titles."""
+    if about.strip():
+        return f'Nothing that is left fits "{about.strip()}". Try other words, or ask for less.'
+    if alike:
+        return "Nothing that is left is known to be like that. Try another title, or ask for less."
+    return "Nothing is left to pick. Loosen the filters."
 
 
 def verdict(answer: Explanation, high: float, books: bool) -> str:
     """Say where an item stands in the list and why, and how the user is likely to rate it."""
     name = dated(answer.title, answer.year)
-    reasons = because(answer.because[:_IN_A_SENTENCE], books)
     if answer.place is None:
-        why = (
-            f"its series comes in order, and {answer.after} is next"
-            if answer.after
-            else _ABSENCES[answer.absent]
-        )
-        place = f"{name} is not in your list, because {why}."
+        next_volume = f"its series comes in order, and {answer.after} is next"
+        why = next_volume if answer.after else _ABSENCES[answer.absent]
+        sentences = [f"{name} is not in your list, because {why}"]
     else:
-        why = (
-            f"mostly because {reasons}" if reasons else "though nothing that you liked points to it"
-        )
-        place = f"{name} is number {answer.place:,} in your list, {why}."
-    if answer.evidence == "details":
-        place += " That rests on the details of the titles, and not on ratings."
-    if answer.predicted is None:
-        return place
-    return f"{place} You would probably give it {answer.predicted:.1f} out of {high:g}."
-
-
-_SIGNALS = {
-    "affinity": "What people with a history like yours chose",
-    "rating": "The rating that you would probably give it",
-    "momentum": "How much it was being rated lately",
-}
+        sentences = [f"{name} is number {answer.place:,} in your list"]
+        if because := _because(answer, books):
+            sentences[0] += f", partly because {because}"
+        else:
+            sentences += _sentences(answer, books)
+    if answer.predicted is not None:
+        sentences.append(f"You would probably give it {answer.predicted:.1f} out of {high:g}")
+    return ". ".join(sentences) + "."
 
 
 def signal_rows(answer: Explanation, books: bool) -> list[tuple[str, float]]:
     """Name what each signal added to an item's score, or took from it, largest first."""
-    ranked = sorted(answer.signals, key=lambda contribution: -contribution.added)
-    return [(_SIGNALS[signal], added) for signal, added in ranked]
+    sums: dict[str, float] = {}
+    for signal, added in answer.signals:
+        words = _with_nouns(_SIGNALS[signal], books)
+        sums[words] = sums.get(words, 0) + added
+    rows = [(words, added) for words, added in sums.items() if abs(added) >= _TOO_SMALL_TO_SHOW]
+    return sorted(rows, key=lambda row: -row[1])
 
 
 def replay_lines(replay: Replay) -> list[str]:
@@ -117,6 +189,8 @@ def replay_lines(replay: Replay) -> list[str]:
         f"{counted(replay.liked, 'title')} that you went on to like, {replay.found:,} had been "
         f"among your 20 picks. A list of the 20 most popular had {replay.found_by_popularity:,}."
     ]
+    if replay.found + replay.found_by_popularity < _FEW_HITS:
+        lines[0] += " With so few, the difference may well be chance."
     if replay.error is not None:
         lines.append(
             f"Predicted ratings were typically off by {replay.error:.2f}. Guessing your own "

@@ -24,7 +24,7 @@ def test_three_favourites_bring_the_obvious_fourth(fan, films):
         (p.item_id, p.predicted) for p in from_python
     ]
     assert re.search(
-        r"Aliens \(1986\) +1200 +4\.\d\n +because you rated Alien", ok(qp("recommend")).out
+        r"Aliens \(1986\) +1200 +[45]\.\d\n +Because you liked Alien", ok(qp("recommend")).out
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from quietpick.client import Recommender, UserError
 from quietpick.shared.release.catalogue import Item
-from tests.support import ids, install, made_release, ok, qp
+from tests.support import ids, install, made_release, ok, qp, write
 
 SHELF = [
     Item("fan", "Opener", authors=("Ren Oda",)),
@@ -15,7 +15,7 @@ SHELF = [
     *(Item(f"o{n}", f"Other {n}", authors=(f"Al Moss{n}",), runtime=80 + n) for n in range(12)),
 ]
 WEIGHTS = {("fan", "t3"): 0.9} | {
-    ("fan", it.item_id): 0.8 - at / 50 for at, it in enumerate(SHELF[4:])
+    ("fan", item.item_id): 0.8 - at / 50 for at, item in enumerate(SHELF[4:])
 }
 
 
@@ -42,7 +42,7 @@ def test_named_candidates_are_only_put_in_order(reader):
     assert ids(qp("recommend", "--watchlist", "--json")) == named
 
 
-@pytest.mark.parametrize("options", [[], ["--diverse"], ["--novelty", 0.5]])
+@pytest.mark.parametrize("options", [[], ["--diverse"], ["--novelty", 0.5], ["--fresh"]])
 def test_pages_join_up_into_the_longer_list(reader, options):
     pages = [
         ids(qp("recommend", "-n", 4, "--page", page, "--json", *options)) for page in range(1, 7)
@@ -74,31 +74,72 @@ def test_a_history_without_ratings_gives_personal_picks(command, verb):
         "personal",
         command,
     )
-    assert f"because {verb}" in ok(qp("recommend")).out
+    assert f"Because {verb}" in ok(qp("recommend")).out
 
 
-def test_why_opens_with_a_sentence_and_fits_a_screen(films):
-    ok(qp("sync", films))
-    ok(
-        qp(
-            "rank",
-            *(
-                word
-                for key in ids(qp("similar", "Aliens", "-n", 60, "--json"))
-                for word in ("--id", key)
-            ),
-        )
+def test_why_opens_with_a_sentence_and_its_table_adds_up_to_the_score(fan):
+    sentence, table, *_ = ok(qp("why", "Aliens")).out.split("\n\n")
+    assert sentence.startswith("Aliens (1986) is number ")
+    assert "because you liked Alien" in " ".join(sentence.split())
+    *added, score = (float(line.split()[-1]) for line in table.split("\n")[1:])
+    assert sum(added) == pytest.approx(score)
+    assert score == pytest.approx(qp("why", "Aliens", "--json").json[0]["score"], abs=0.02)
+
+
+@pytest.fixture
+def viewer():
+    """The user likes Mine, which points to Vault and Sea. Heat is like Vault and Bank."""
+    about = {"Mine": "", "Heat": "", "Vault": "A heist.", "Bank": "A heist.", "Sea": "A storm."}
+    items = [Item(title, title, 1990, description=text) for title, text in about.items()]
+    weights = {("Mine", "Sea"): 0.9, ("Mine", "Vault"): 0.5, ("Heat", "Bank"): 0.5}
+    install(items, weights | {("Heat", "Vault"): 0.4})
+    ok(qp("rate", "Mine", 5))
+
+
+def test_about_and_like_offer_only_what_fits_in_the_persons_order(viewer):
+    picks = qp("recommend", "--about", "heists", "--json").json
+    assert [(pick["item_id"], pick["matched"]) for pick in picks] == [
+        ("Vault", ["heists"]),
+        ("Bank", ["heists"]),
+    ]
+    assert ids(qp("similar", "Heat", "--json")) == ["Bank", "Vault"]
+    assert ids(qp("recommend", "--like", "Heat", "--json")) == ["Vault", "Bank"]
+    assert "Like Heat. Because you liked Mine" in ok(qp("recommend", "--like-id", "Heat")).out
+    nothing = ok(qp("recommend", "--like", "Heat", "--about", "storm"))
+    assert (nothing.out, 'fits "storm"' in nothing.err) == ("", True)
+
+
+def test_the_watchlist_is_marked_and_filters_narrow_together(viewer):
+    ok(qp("watchlist", "Vault", "Sea"))
+    assert ok(qp("recommend")).out.count("On your watchlist") == 2
+    assert ids(qp("recommend", "--about", "heist", "--not-on-watchlist", "--json")) == ["Bank"]
+    shelf = write("shelf.csv", "title,year\nVault,1990\nBank,1990\n")
+    assert ids(qp("recommend", "--from", shelf, "--watchlist", "--json")) == ["Vault"]
+    assert ids(qp("recommend", "--from", shelf, "--among", "Bank", "--among", "Sea", "--json")) == [
+        "Bank"
+    ]
+    assert "--as available" in ok(qp("recommend", "--available")).err
+    ok(qp("import", shelf, "--as", "available"))
+    guest = write("sam.csv", "title,year,rating\nHeat,1990,5\n")
+    together = ok(qp("recommend", "--available", "--about", "heist", "--with", guest, "--fresh"))
+    assert "Because you liked Mine, and sam liked Heat" in together.out
+
+
+def test_a_fresh_list_is_steady_from_monday_to_sunday_and_then_changes(films):
+    model, monday, day = Recommender.open(films), 1_704_067_200, 86400
+    ratings = dict.fromkeys(list(model.release.catalogue.rows)[100:130], 5)
+    first, last, following = (
+        [pick.item_id for pick in model.recommend(ratings, fresh=True, now=monday + days * day)]
+        for days in (0, 6.99, 7)
     )
-    lines = ok(qp("why", "Aliens")).out.split("\n")
-    assert lines[0].startswith("Aliens (1986) is number ")
-    assert "because you rated" in lines[0]
-    assert len(lines) < 16 < 30 < len(ok(qp("why", "Aliens", "--arithmetic")).out.split("\n"))
+    assert first == last
+    assert len(set(first) & set(following)) < 8
 
 
 def test_the_stateless_api_takes_the_same_history():
     model = Recommender(made_release("ABXY", {"AX": 0.5, "BY": 0.5}))
     picks = model.recommend({}, seen=["A", "gone"], watchlist=["B"], now=1.8e9)
-    assert [(it.item_id, [r.source for r in it.because]) for it in picks] == [
+    assert [(pick.item_id, [reason.source for reason in pick.because]) for pick in picks] == [
         ("X", ["seen"]),
         ("Y", ["watchlist"]),
         ("B", []),

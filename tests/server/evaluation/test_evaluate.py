@@ -14,7 +14,7 @@ from quietpick.server.evaluation.metrics import score
 from quietpick.server.evaluation.people import PROTOCOLS, Case, everyone
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.classic.similarities import SIMILARITIES
-from tests.support import ok, random_rows, server, table
+from tests.support import ok, random_rows, server, table, write
 
 
 def test_the_measures_of_one_person():
@@ -93,6 +93,7 @@ def test_every_method_gets_a_row_and_the_report_stands_alone():
     )
     page = Path("r.html").read_text()
     assert page.count("<svg") == 4
+    assert "is exact" in done.json["notice"] in page
     assert not any(text in page for text in ("<script", " src=", "a<b>"))
 
 
@@ -100,6 +101,7 @@ def test_the_table_names_each_protocol_that_the_corpus_allows():
     out = ok(server("evaluate", table(random_rows(0, people=400)))).out
     assert "New users with 3 known" in out
     assert "latest" not in out
+    assert "as private as the corpus" in " ".join(out.split())
     assert server("evaluate", "ratings.csv", "--protocol", "latest").refused("dates")
     assert server("evaluate", table("ann A 4")).refused("too few")
 
@@ -111,3 +113,15 @@ def test_a_method_that_cannot_be_protected_is_compared_as_public_data():
     methods = [row["method"] for row in done["results"]]
     assert methods[:3] == ["default", "cosine", "pearson (public data)"]
     assert server("evaluate", corpus, "--similarity", "pearson", *options).refused("--public-data")
+
+
+def test_the_verdict_counts_the_real_catalogue_and_shows_ordinary_titles():
+    listed = [f"i{number:03},Book {number}x" for number in range(500)]
+    rows = [*random_rows(0, people=3000), *((f"p{n}", f"unlisted{n}", 5) for n in range(50))]
+    catalogue = write("books.csv", "\n".join(["item_id,title", *listed]))
+    options = ["--items", catalogue, "--public-catalogue", "--protocol", "random", "--json"]
+    done = server("evaluate", table(rows), *options).json
+    assert (done["items"], done["items_with_neighbours"]) == (500, 25)
+    assert "500 titles, 25 (5%) have a neighbour from ratings" in done["verdict"]
+    assert "is enough for personal picks" not in done["verdict"]
+    assert {bool(alike) for alike in done["samples"].values()} == {True, False}

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quietpick.client import Filters, Recommender, UserError
+from quietpick.client.recommend.request import Request
 from quietpick.shared.release.model import Scale
+from quietpick.shared.scoring.history import History
 from tests.support import built, made_release, random_rows, table
 
 
@@ -83,25 +85,32 @@ def test_a_narrow_filter_still_fills_the_list(model):
 def test_recent_ratings_count_more_and_one_day_counts_alike():
     model, ratings, day = tiny("ABXY", {"AX": 0.5, "BY": 0.5}), {"A": 5, "B": 5}, 86400
     assert names(model.recommend(ratings, rated_at={"A": 0, "B": 9 * day})) == ["Y", "X"]
-    assert model.recommend(ratings, rated_at={"A": day + 1, "B": day + 999}) == model.recommend(
-        ratings
-    )
+    first, second = model.recommend(ratings, rated_at={"A": day + 1, "B": day + 999})
+    assert first.score == second.score
 
 
-@given(st.integers(0, 999), st.integers(1, 300), st.integers(1, 40), st.booleans())
-def test_the_quick_top_is_the_start_of_the_full_order(model, seed, size, n, dated):
-    ratings = someone(model, seed, size)
-    times = {key: 86400.0 * (at % 9) for at, key in enumerate(ratings) if at % 4} if dated else None
-    profile, rows = model.profile(ratings, times), np.arange(len(model.release.catalogue))
-    scores = profile.scores(rows, profile.predict(rows))
-    scores[profile.rows] = 0
-    best = np.argsort(-scores, kind="stable")[: min(n, (scores > 0).sum())]
+@given(
+    st.integers(0, 999),
+    st.integers(1, 300),
+    st.integers(1, 40),
+    st.booleans(),
+    st.integers(-99, 400),
+)
+def test_the_quick_top_is_the_start_of_the_full_order(model, seed, size, n, dated, days):
+    ratings, now = someone(model, seed, size), model.scoring.facts.corpus_end + days * 86400
+    times = {key: now - 86400 * (at % 9) for at, key in enumerate(ratings) if at % 4 and dated}
+    profile = model.profile(History(ratings, times), Request.of({"now": now}))
+    rows = np.arange(len(model.release.catalogue))
+    scores = profile.appeal + profile.rating_signal(rows, profile.predict(rows))
+    scores[profile.rows] = -np.inf
 
-    picks = model.recommend(ratings, n, rated_at=times)
+    picks = model.recommend(ratings, n, rated_at=times, now=now)
 
-    assert [model.release.catalogue.rows[key] for key in names(picks)][: len(best)] == best.tolist()
-    assert picks == model.recommend(dict(reversed(ratings.items())), 2 * n, rated_at=times)[:n]
-    assert [pick.predicted for pick in picks] == model.predict(ratings, names(picks))
+    assert list(map(model.row, names(picks))) == np.argsort(-scores, kind="stable")[:n].tolist()
+    backwards = dict(reversed(ratings.items()))
+    assert picks == model.recommend(backwards, 2 * n, rated_at=times, now=now)[:n]
+    predicted = model.predict(ratings, names(picks), rated_at=times, now=now)
+    assert [pick.predicted for pick in picks] == predicted
     assert all(ratings[reason.item_id] > 2.3 for pick in picks for reason in pick.because)
 
 
@@ -113,7 +122,8 @@ def test_an_explanation_adds_up(model, seed, size, formula):
     assert why.baseline + sum(term.pull for term in why.terms) + why.clipped == pytest.approx(
         pick.predicted
     )
-    assert max(why.affinity, 0) * why.trend * why.chance == pytest.approx(pick.score)
+    assert sum(signal.added for signal in why.signals) == pytest.approx(pick.score)
+    assert why.because == pick.because
     assert why.place == 7
 
 

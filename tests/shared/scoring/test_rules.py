@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.scoring.rules import Rules
-from quietpick.shared.scoring.series import Volume, series_of
+from quietpick.shared.titles.volumes import Volume, volume_of
 
 BOOKS = {
     "3": "Flood (Tides, #3)",
@@ -47,8 +47,8 @@ def listed(items, had=(), n=99, barred=(), limited=True):
     ],
 )
 def test_a_series_comes_from_the_title_or_the_catalogue(item, volume):
-    assert series_of(item) == Volume(*volume)
-    assert series_of(Item("", "Riff #2 (Live)")) is None
+    assert volume_of(item.title, item.series, item.series_position) == Volume(*volume)
+    assert volume_of("Riff #2 (Live)") is None
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_series_is_offered_from_the_first_volume_not_had(had, expected):
 def test_a_filtered_first_volume_gives_way_to_neither_an_omnibus_nor_a_sequel():
     books = [Item(*book) for book in BOOKS.items()]
     assert listed(books, barred=["1"]) == ["alone"]
-    assert listed([it for it in books if it.item_id != "1"]) == ["1-3", "alone"]
+    assert listed([book for book in books if book.item_id != "1"]) == ["1-3", "alone"]
 
 
 def test_two_authors_series_of_one_name_stay_apart():

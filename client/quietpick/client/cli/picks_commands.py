@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from quietpick.client import Filters, Formula, Library, Order, Pick, UserError, wording
+from quietpick.client import (
+    AmbiguousTitle,
+    Filters,
+    Formula,
+    Library,
+    Order,
+    Pick,
+    UserError,
+    wording,
+)
 from quietpick.client.cli import options, output
 from quietpick.client.cli.options import Count, Csv, Ids, Json, Name, Titles, in_panel
 from quietpick.client.entries import Kind
@@ -26,7 +35,7 @@ Years = Annotated[
 Known = Annotated[
     bool | None,
     in_panel(
-        "Filters", "Only the best-known tenth, or only the rest.", "--well-known/--hidden-gems"
+        "Filters", "Only the best-known tenth, or only the long tail.", "--well-known/--hidden-gems"
     ),
 ]
 By = Annotated[
@@ -47,6 +56,15 @@ Page = Annotated[int, typer.Option(min=1, help="2 shows the next picks, and so o
 def recommend_command(
     count: Count = 10,
     page: Page = 1,
+    about: Annotated[
+        str, in_panel("Asking", 'In your own words, such as "heist".', metavar="TEXT")
+    ] = "",
+    like: Annotated[
+        Texts, in_panel("Asking", "Like this title, or any of several.", metavar="TITLE")
+    ] = None,
+    like_ids: Annotated[
+        Texts, in_panel("Asking", "Like the item with this id.", "--like-id", metavar="ID")
+    ] = None,
     genres: Genres = None,
     not_genres: NotGenres = None,
     years: Years = "",
@@ -57,6 +75,12 @@ def recommend_command(
     watchlist: Annotated[
         bool, in_panel("Candidates", "Rank only your watchlist.", "--watchlist")
     ] = False,
+    not_on_watchlist: Annotated[
+        bool, in_panel("Candidates", "Leave your watchlist out.", "--not-on-watchlist")
+    ] = False,
+    available: Annotated[
+        bool, in_panel("Candidates", "Rank only your own collection.", "--available")
+    ] = False,
     among: Annotated[
         Texts, in_panel("Candidates", "Rank only these titles.", metavar="TITLE")
     ] = None,
@@ -64,7 +88,8 @@ def recommend_command(
         Texts, in_panel("Candidates", "Rank only these ids.", "--id", metavar="ID")
     ] = None,
     lists: Annotated[
-        list[Path] | None, in_panel("Candidates", "Rank only the items in this file.", "--from")
+        list[Path] | None,
+        in_panel("Candidates", "Rank only the items in this file or folder.", "--from"),
     ] = None,
     others: Annotated[
         list[Path] | None,
@@ -73,6 +98,9 @@ def recommend_command(
     not_me: Annotated[bool, in_panel("For a group", "Leave yourself out.", "--not-me")] = False,
     novelty: options.Novelty = 0.0,
     diverse: Diverse = False,
+    fresh: Annotated[
+        bool, in_panel("Scoring", "Vary the list from week to week.", "--fresh")
+    ] = False,
     all_time: options.AllTime = False,
     formula: options.Equation = Formula.BASELINE,
     order: Annotated[
@@ -92,35 +120,63 @@ def recommend_command(
 
     Examples:
       quietpick recommend -n 20 --genre sci-fi --years 1990s
-      quietpick recommend --novelty 0.5 --page 2
-      quietpick recommend --watchlist
+      quietpick recommend --about "slow-burn heist" --available
+      quietpick recommend --like "Heat (1995)" --not-on-watchlist
+      quietpick recommend --novelty 0.5 --fresh --page 2
       quietpick recommend --with friend.zip --diverse
     """
     if not_me and not others:
         raise UserError("--not-me leaves nobody. Add someone's export with --with FILE.")
     library = Library.open(name=name)
     reading = options.reading(scale, dates, unrated, profile, columns, statuses)
-    only = options.named_ids(library, among, ids) if among or ids else None
-    for path in lists or ():
-        listed = _guest(library, path, reading | {"unrated": Kind.WATCHLIST}).history
-        only = [*(only or ()), *(key for kind in Kind for key in listed.marked(kind))]
     filters = _filters(genres, not_genres, years, known, by, languages, max_runtime)
+    if among or ids:
+        filters = filters.narrowed_to(options.named_ids(library, among, ids))
+    if lists:
+        shelves = (
+            _guest(library, path, reading | {"unrated": Kind.WATCHLIST}).history for path in lists
+        )
+        filters = filters.narrowed_to(
+            key for shelf in shelves for kind in Kind for key in shelf.marked(kind)
+        )
     picks = library.recommend(
         count,
         from_watchlist=watchlist,
+        available=available,
+        not_on_watchlist=not_on_watchlist,
         guests=[_guest(library, path, reading) for path in others or ()],
         me=not not_me,
         page=page,
-        filters=filters._replace(only=only),
+        filters=filters,
+        about=about,
+        like=_ids_to_be_like(library, like, like_ids),
+        fresh=fresh,
         novelty=novelty,
         diverse=diverse,
         all_time=all_time,
         formula=formula,
         order=order,
     )
-    _show_picks(library, picks, (page - 1) * count, "because of" if others else "", as_json, as_csv)
-    if picks and all(pick.evidence == "not personal" for pick in picks) and not (as_json or as_csv):
+    empty = wording.nothing_to_pick(about, bool(like or like_ids))
+    if available and not picks and not library.shelf("available"):
+        empty = (
+            "Nothing is available yet. Add your collection: quietpick import PATH --as available"
+        )
+    _show_picks(library, picks, (page - 1) * count, empty, as_json, as_csv)
+    impersonal = picks and all(pick.evidence == "not personal" for pick in picks)
+    if impersonal and not (as_json or as_csv):
         say("For personal picks, add ratings with `quietpick import`, `quiz` or `rate`.")
+
+
+def _ids_to_be_like(library: Library, titles: Texts, ids: Texts) -> list[str]:
+    try:
+        return options.named_ids(library, titles, ids) if titles or ids else []
+    except AmbiguousTitle as error:
+        choices = (
+            line.replace("--id", "--like-id", 1)
+            for line in output.candidate_lines(error.candidates)
+        )
+        raise UserError("\n".join([f"{error} Add its year, or choose one:", *choices])) from None
 
 
 def _guest(library: Library, path: Path, reading: Reading) -> Guest:
@@ -154,9 +210,11 @@ def _filters(
 
 
 def _show_picks(
-    library: Library, picks: list[Pick], before: int, verb: str, as_json: bool, as_csv: bool
+    library: Library, picks: list[Pick], before: int, empty: str, as_json: bool, as_csv: bool
 ) -> None:
-    records = [vars(pick) | {"because": [r._asdict() for r in pick.because]} for pick in picks]
+    records = [
+        vars(pick) | {"because": [reason._asdict() for reason in pick.because]} for pick in picks
+    ]
     places = iter(range(before + 1, before + len(picks) + 1))
     columns = {">#": lambda _: str(next(places)), **output.TITLE_AND_ID}
     if any(pick.by for pick in picks):
@@ -164,10 +222,15 @@ def _show_picks(
     if picks and picks[0].predicted is not None:
         columns[">Predicted"] = lambda record: f"{record['predicted']:.1f}"
     books = library.release.books
-    notes = [printable(wording.grounds(pick, books, verb)) for pick in picks]
-    output.show(
-        records, columns, "Nothing is left to pick. Loosen the filters.", as_json, as_csv, notes
-    )
+    notes = [printable(_note(pick, books)) for pick in picks]
+    output.show(records, columns, empty, as_json, as_csv, notes)
+    if not picks and (as_json or as_csv):
+        say(empty)
+
+
+def _note(pick: Pick, books: bool) -> str:
+    label = {"weak": " (weak evidence)", "not personal": " (not personal)"}.get(pick.evidence, "")
+    return "On your watchlist. " * pick.on_watchlist + wording.grounds(pick, books) + label
 
 
 def similar_command(
@@ -190,6 +253,8 @@ def similar_command(
 ) -> None:
     """List items like the ones that you name. Your ratings play no part.
 
+    The list is short, or empty, where little is known of them.
+
     Example:
       quietpick similar "Alien (1979)" "Blade Runner"
     """
@@ -199,7 +264,9 @@ def similar_command(
     picks = library.similar(
         basket, count, page=page, filters=filters, novelty=novelty, diverse=diverse
     )
-    _show_picks(library, picks, (page - 1) * count, "goes with", as_json, as_csv)
+    _show_picks(
+        library, picks, (page - 1) * count, wording.nothing_to_pick(alike=True), as_json, as_csv
+    )
 
 
 def predict_command(
@@ -223,7 +290,7 @@ def predict_command(
 
 def search_command(
     text: Annotated[
-        list[str], typer.Argument(metavar="TEXT", help="Words of a title or an author.")
+        list[str], typer.Argument(metavar="TEXT", help="Words of a title or of a name.")
     ],
     count: Count = 20,
     as_json: Json = False,
@@ -237,11 +304,13 @@ def search_command(
     """
     items = Library.open(name=name).search(" ".join(text), count)
     records = [
-        output.record_of(it, authors=it.authors, genres=it.genres, directors=it.directors)
-        for it in items
+        output.record_of(item, authors=item.authors, genres=item.genres, directors=item.directors)
+        for item in items
     ]
     columns = {
         **output.TITLE_AND_ID,
-        "About": lambda r: ", ".join((r["authors"] or r["directors"] + r["genres"])[:3]),
+        "About": lambda record: ", ".join(
+            (record["authors"] or record["directors"] + record["genres"])[:3]
+        ),
     }
     output.show(records, columns, "Nothing was found. Try fewer words.", as_json, as_csv)

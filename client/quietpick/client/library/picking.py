@@ -47,16 +47,22 @@ def check(installed: Installed, mine: History) -> Replay:
 def similar(
     installed: Installed, mine: History, item_ids: Iterable[str], n: int, options: Options
 ) -> list[Pick]:
-    options = without(options, [*mine.ratings, *mine.seen, *mine.hidden, *mine.doubtful])
-    return installed.recommender.similar(item_ids, n, **options)
+    filters = filters_of(options).without([*mine.ratings, *mine.seen, *mine.hidden, *mine.doubtful])
+    return installed.recommender.similar(item_ids, n, **(options | {"filters": filters}))
 
 
 def predict(
-    installed: Installed, mine: History, item_ids: Iterable[str], formula: str
+    installed: Installed,
+    mine: History,
+    item_ids: Iterable[str],
+    formula: str,
+    now: float | None = None,
 ) -> list[Prediction]:
     items = list(map(installed.item, id_list(item_ids)))
     ids = [item.item_id for item in items]
-    values = installed.recommender.predictions(mine, ids, Request.of({"formula": formula}))
+    values = installed.recommender.predictions(
+        mine, ids, Request.of({"formula": formula, "now": now})
+    )
     return [
         Prediction(item.item_id, item.title, item.year, value)
         for item, value in zip(items, values, strict=True)
@@ -69,7 +75,7 @@ def next_question(installed: Installed, mine: History, skipped: Iterable[str]) -
     model = installed.recommender
     barred = (*mine.seen, *mine.watchlist, *mine.hidden, *mine.doubtful)
     row = quiz.next_question(
-        model.profile(mine.ratings),
+        model.profile(History(mine.ratings), Request.of({})),
         list(map(model.row, id_list(skipped))),
         list(map(model.row, barred)),
     )
@@ -80,19 +86,9 @@ def explain(installed: Installed, mine: History, item_id: str, options: Options)
     return installed.recommender.explanation(mine, item_id, Request.of(options))
 
 
-def wanted(person: History) -> dict[str, float | None]:
-    return {key: at for key, at in person.watchlist.items() if key not in person.hidden}
-
-
 def filters_of(options: Options) -> Filters:
     filters = options.get("filters") or Filters()
     if not isinstance(filters, Filters):
         raise UserError("Give the filters as a quietpick.client.Filters.")
     filters.check()
     return filters
-
-
-def without(options: Options, item_ids: list[str]) -> Options:
-    """Return the options, with more items excluded."""
-    filters = filters_of(options)
-    return options | {"filters": filters._replace(exclude=[*filters.exclude, *item_ids])}

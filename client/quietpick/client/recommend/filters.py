@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import SEPARATOR, Catalogue, Column
 from quietpick.shared.release.file import Release
+from quietpick.shared.scoring.facts import ItemFacts
+from quietpick.shared.scoring.profile import Mask
 
-Mask = NDArray[np.bool_]
-
-_BEST_KNOWN = 0.1
 _MAKERS = ("authors", "directors", "writers", "cast")
 _CHOICES_SHOWN = 50
 
@@ -23,7 +22,7 @@ class Filters(NamedTuple):
     """A pick has one of `genres`, none of `without_genres`, and a year within `years`.
 
     A narrower genre, such as slasher, also counts under its wider one.
-    `well_known` keeps the best-known tenth of the items if true, and the rest if false.
+    `well_known` keeps the best-known tenth of the items if true, and the long tail if false.
     `only` and `exclude` hold item ids. A pick is `by` one of those authors, directors, writers or
     actors, is in one of `languages`, and runs for at most `max_runtime` minutes.
     """
@@ -52,7 +51,7 @@ class Filters(NamedTuple):
     def allowed(self, release: Release) -> Mask:
         """Return whether each item of the release passes every filter."""
         self.check()
-        catalogue, popularity = release.catalogue, release.model.popularity
+        catalogue, facts = release.catalogue, ItemFacts(release.model, release.catalogue)
         allowed = ~_with_ids(catalogue, self.exclude)
         if self.only is not None:
             allowed &= _with_ids(catalogue, self.only)
@@ -70,10 +69,8 @@ class Filters(NamedTuple):
             allowed &= _within(catalogue.numbers["runtime"], None, self.max_runtime)
         if any(year is not None for year in self.years):
             allowed &= _within(catalogue.years, *self.years)
-        if self.well_known is not None and popularity.any():
-            ranked = np.sort(popularity[popularity > 0])
-            least = ranked[int(len(ranked) * (1 - _BEST_KNOWN))]
-            allowed &= (popularity >= least) == self.well_known
+        if self.well_known is not None and facts.rated.any():
+            allowed &= facts.well_known if self.well_known else facts.little_known
         return allowed
 
     def check(self) -> None:

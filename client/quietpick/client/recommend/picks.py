@@ -2,9 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple, TypedDict
 
 from quietpick.client.recommend.filters import Filters
+from quietpick.shared.scoring.prediction import Formula
+from quietpick.shared.scoring.profile import Order
 
 
 class Options(TypedDict, total=False):
@@ -16,18 +19,43 @@ class Options(TypedDict, total=False):
     diverse: bool
     now: float | None
     all_time: bool
-    formula: str
-    order: str
+    formula: Formula | str
+    order: Order | str
     about: str | None
     like: Collection[str] | None
     fresh: bool
 
 
+class Evidence(StrEnum):
+    """What a pick's place rests on, from the strongest to the weakest."""
+
+    PERSONAL = "personal"  # other people's ratings tie it to the history
+    DETAILS = "details"  # the catalogue's details do
+    WEAK = "weak"  # nothing does, though the history points to other items
+    NOT_PERSONAL = "not personal"
+
+
+class Merit(StrEnum):
+    """What can be said for a pick besides its reasons. A pick has the first that is true of it."""
+
+    MAKER = "maker"
+    NEW_FOR_YOU = "new for you"
+    NEW = "new"
+    HIT = "hit"
+    LOVED = "loved"
+    HISTORY = "history"
+    POPULAR = "popular"
+    WELL_LIKED = "well liked"
+    CAST = "cast"
+    GENRES = "genres"
+    NONE = ""
+
+
 class Reason(NamedTuple):
-    """An item that the person liked or chose, and what it adds to a pick's affinity.
+    """An item that a pick is clearly like. `weight` is the likeness of the two.
 
     `source` is "rated", "seen", "watchlist", or "named" for an item that the request itself named.
-    `shared` is what the two have in common, such as "same director", if the pick rests on that.
+    `shared` is what the two have in common, such as "same director", if the catalogue says.
     In a group, `whose` names the guest whose item it is, and is empty for the user's own.
     """
 
@@ -43,11 +71,9 @@ class Reason(NamedTuple):
 class Pick:
     """`predicted` is None if the release was built without ratings.
 
-    `evidence` is "personal", "details" (it rests on the catalogue's details and not on ratings),
-    "weak" (ordered by predicted rating alone) or "not personal". `by` names the first author or
+    `evidence` and `merit` are values of `Evidence` and `Merit`. `by` names the first author or
     director. A series is offered in order, so a pick may stand in for the later volume `leads_to`,
-    whose score, evidence and reasons it then has. `matched` holds the words of the request
-    that it fits.
+    whose score and grounds it then has. `matched` holds the words of the request that it fits.
     """
 
     item_id: str
@@ -61,6 +87,7 @@ class Pick:
     leads_to: str = ""
     on_watchlist: bool = False
     matched: tuple[str, ...] = ()
+    merit: str = ""
 
 
 class Term(NamedTuple):
@@ -81,10 +108,10 @@ class Contribution(NamedTuple):
 
 
 class Explanation(NamedTuple):
-    """The terms of a prediction, and the factors of a score.
+    """The terms of a prediction, and of a score.
 
     predicted = baseline + the pulls + clipped
-    score = (max(affinity, 0) + base) * trend * chance
+    score = what the signals added
 
     `place` counts from 1. If it is None, `absent` says why: "rated", "seen", "excluded" or
     "series". A series is offered in order, and `after` is then the title that comes first.
@@ -99,13 +126,10 @@ class Explanation(NamedTuple):
     clipped: float
     place: int | None
     score: float
-    affinity: float
-    trend: float
-    chance: float
-    because: list[Reason]
     signals: list[Contribution]
-    base: float = 0.0
+    because: list[Reason]
     evidence: str = ""
+    merit: str = ""
     absent: str = ""
     after: str = ""
 

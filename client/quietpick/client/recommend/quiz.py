@@ -19,7 +19,7 @@ def next_question(
     """Return a row to ask about. `skipped` rows are those that the user did not know."""
     model = profile.model
     free = np.ones(len(model.bias), bool)
-    free[[*profile.had, *skipped, *barred]] = False
+    free[[*profile.had.rows, *skipped, *barred]] = False
     rows = np.flatnonzero(free)
     rows = rows[np.argsort(-model.popularity[rows].astype(int), kind="stable")[:_WELL_KNOWN]]
     if not len(rows):

@@ -1,62 +1,34 @@
 """Picks from a release and a history. Nothing here stores anything or uses a network."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
 from quietpick.client.errors import UnknownId
-from quietpick.client.recommend.filters import Filters
-from quietpick.client.recommend.picks import Contribution, Explanation, Options, Pick, Reason, Term
-from quietpick.client.recommend.rankings import Ranker, taken
+from quietpick.client.recommend.lists import PickList, Scoring
+from quietpick.client.recommend.picks import Contribution, Explanation, Options, Pick, Term
+from quietpick.client.recommend.reasons import grounds_of
 from quietpick.client.recommend.request import (
     Items,
     Ratings,
     Request,
     check_count,
-    checked_history,
+    history_of,
     id_list,
     profile_of,
     rows_of,
 )
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.file import Release, read_release
-from quietpick.shared.release.model import Rows
-from quietpick.shared.scoring.details import in_common
+from quietpick.shared.release.model import DAY, Rows
 from quietpick.shared.scoring.history import History, Times
 from quietpick.shared.scoring.prediction import Formula
-from quietpick.shared.scoring.profile import Evidence, Order, Profile, Ranking
-from quietpick.shared.scoring.rules import Rules
+from quietpick.shared.scoring.profile import Profile
 
 _REASONS = 3
-_REASONS_EXPLAINED = 10
-_EXACT_PLACES = 200  # further down, `explain` gives the place by score, which the rules barely move
-
-
-class _Name(NamedTuple):
-    item_id: str
-    title: str
-    year: int | None
-    by: str
-
-
-class _List(NamedTuple):
-    """The `rows` to offer, and for each the item that `earned` its place: usually itself."""
-
-    rows: Rows
-    earned: Ranking
-
-
-class _Standing(NamedTuple):
-    """As in an `Explanation`."""
-
-    place: int | None
-    absent: str = ""
-    after: str = ""
 
 
 class Recommender:
@@ -66,11 +38,11 @@ class Recommender:
     """
 
     def __init__(self, release: Release) -> None:
-        self.release = release
-        self.scale = release.model.scale
-        self.rules = Rules(release.catalogue)
-        self._name = lru_cache(2**14)(self._name_of)
+        self.release, self.scale = release, release.model.scale
+        self.scoring = Scoring(release)
+        self.rules = self.scoring.rules
         self._predicts = release.model.feedback == "ratings"
+        self._last: tuple[History, object, Profile] | None = None
 
     @classmethod
     def open(cls, path: str | PathLike[str]) -> "Recommender":
@@ -90,8 +62,7 @@ class Recommender:
         **options: Unpack[Options],
     ) -> list[Pick]:
         """Return up to `n` items that are neither rated nor seen, best first."""
-        history = checked_history(ratings, rated_at, seen, watchlist)
-        return self.picks([history], n, Request.of(options))
+        return self.picks([history_of(ratings, rated_at, seen, watchlist)], n, Request.of(options))
 
     def recommend_together(
         self,
@@ -103,42 +74,39 @@ class Recommender:
         watchlist: Sequence[Items] | None = None,
         **options: Unpack[Options],
     ) -> list[Pick]:
-        """Recommend for several people at once. `predicted` is the lowest of theirs."""
+        """Recommend for several people at once. `predicted` is the lowest of theirs.
+
+        Reasons call the second person "person 2", and so on.
+        """
         count = len(people) if isinstance(people, Sequence) else 0
-        lists = (rated_at, seen, watchlist)
-        if not count or any(
-            it and (not isinstance(it, Sequence) or len(it) != count) for it in lists
+        lists = [given for given in (rated_at, seen, watchlist) if given]
+        if not count or not all(
+            isinstance(each, Sequence) and len(each) == count for each in lists
         ):
             raise UserError(
                 "Give a list of at least one person's ratings. `rated_at`, `seen` and `watchlist` "
                 "are then lists with one entry for each person."
             )
-        group = map(
-            checked_history,
+        first, *others = map(
+            history_of,
             people,
             rated_at or [None] * count,
             seen or [()] * count,
             watchlist or [()] * count,
         )
-        return self.picks(list(group), n, Request.of(options))
-
-    def picker(self, person: History) -> Callable[[int, float, Filters], list[Pick]]:
-        """Return a function from a count, a novelty and filters to picks. It scores only once."""
-        usual = Request.of({})
-        profile = profile_of(self.release, person, usual)
-
-        def pick(n: int, novelty: float, filters: Filters) -> list[Pick]:
-            profile.novelty = novelty  # nothing that a profile remembers depends on it
-            return self._picks([profile], n, usual._replace(filters=filters))
-
-        return pick
+        others = [other._replace(name=f"person {number}") for number, other in enumerate(others, 2)]
+        return self.picks([first, *others], n, Request.of(options))
 
     def similar(
         self, item_ids: Iterable[str], n: int = 10, **options: Unpack[Options]
     ) -> list[Pick]:
-        """Recommend from a basket of items, as for someone who likes just those, in any year."""
-        basket = {self._name(self.row(key)).item_id: self.scale.like for key in id_list(item_ids)}
-        return self.picks([History(basket)], n, Request.of(options)._replace(all_time=True))
+        """Return the items that are most like these. The list is short if few are known to be."""
+        request = Request.of(options)._replace(all_time=True)
+        named = [*id_list(item_ids), *request.like]
+        rows = self._rows(named)
+        fan = History(dict.fromkeys(named, self.scale.like))
+        profile = profile_of(self.scoring.facts, fan, request)
+        return self._page(PickList(self.scoring, [profile], request, rows, False), [fan], n)
 
     def predict(
         self,
@@ -151,24 +119,7 @@ class Recommender:
     ) -> list[float]:
         """Return a predicted rating for each id. An unknown one gets the user's baseline."""
         request = Request.of({"now": now, "formula": formula})
-        return self.predictions(checked_history(ratings, rated_at, (), ()), item_ids, request)
-
-    def predictions(
-        self, history: History, item_ids: Iterable[str], request: Request
-    ) -> list[float]:
-        """Do what `predict` does, for a whole history and a checked request."""
-        if not self._predicts:
-            raise UserError(
-                f"This release was built from {self.release.model.feedback}, not ratings, "
-                "so it predicts none. Ask for picks instead."
-            )
-        profile, rows = (
-            profile_of(self.release, history, request),
-            rows_of(self.release.catalogue, item_ids),
-        )
-        predicted = np.full(len(rows), profile.for_unknown_item())
-        predicted[rows >= 0] = profile.predict(rows[rows >= 0])
-        return list(predicted.tolist())
+        return self.predictions(history_of(ratings, rated_at), item_ids, request)
 
     def explain(
         self,
@@ -181,58 +132,8 @@ class Recommender:
         **options: Unpack[Options],
     ) -> Explanation:
         """Return the terms behind one item's predicted rating and its place in the list."""
-        history = checked_history(ratings, rated_at, seen, watchlist)
+        history = history_of(ratings, rated_at, seen, watchlist)
         return self.explanation(history, item_id, Request.of(options))
-
-    def explanation(self, history: History, item_id: str, request: Request) -> Explanation:
-        """Do what `explain` does, for a whole history and a checked request."""
-        request, row = request.without([*history.hidden, *history.doubtful]), self.row(item_id)
-        profile, ratings = profile_of(self.release, history, request), history.ratings
-        rows, parts, name = np.array([row]), profile.terms(row), self._name(row)
-        neighbours = zip(
-            map(self._name, parts.rows.tolist()),
-            parts.weights.tolist(),
-            parts.pulls.tolist(),
-            strict=True,
-        )
-        predicted = profile.predict(rows)
-        (evidence,) = profile.evidence(rows)
-        standing = self._standing(profile, row, request)
-        return Explanation(
-            name.item_id,
-            name.title,
-            name.year,
-            predicted=float(predicted[0]) if self._predicts else None,
-            baseline=parts.baseline,
-            terms=[
-                Term(it.item_id, it.title, ratings[it.item_id], weight, pull)
-                for it, weight, pull in neighbours
-            ],
-            clipped=round(float(predicted[0] - parts.baseline - parts.pulls.sum()), 12) + 0.0,
-            place=standing.place,
-            score=float(profile.scores(rows, predicted)[0]),
-            affinity=float(profile.affinity[row]),
-            trend=float(profile.trend(rows)[0]),
-            chance=float(profile.chance(predicted)[0]),
-            because=self._with_shared(
-                row, self._reasons([profile], rows, _REASONS_EXPLAINED)[0], evidence
-            ),
-            signals=[
-                Contribution("affinity", float(np.log(max(profile.affinity[row], 1e-3)))),
-                Contribution("rating", float(np.log(profile.chance(predicted)[0]))),
-                Contribution("momentum", float(np.log(profile.trend(rows)[0]))),
-            ],
-            base=float(profile.base(rows)[0]),
-            evidence=evidence.value,
-            absent=standing.absent,
-            after=standing.after,
-        )
-
-    def profile(
-        self, ratings: Ratings, rated_at: Times | None = None, **options: Unpack[Options]
-    ) -> Profile:
-        """Check ratings and prepare them for scoring."""
-        return profile_of(self.release, History(ratings, rated_at or {}), Request.of(options))
 
     def row(self, item_id: str) -> int:
         if not isinstance(item_id, str):
@@ -241,132 +142,111 @@ class Recommender:
             raise UnknownId(f"No item has the id {item_id!r}.")
         return self.release.catalogue.rows[item_id]
 
+    # The same, for whole histories and a checked request. `Library` calls these.
+
     def picks(self, people: Sequence[History], n: int, request: Request) -> list[Pick]:
-        """Do what `recommend_together` does, for whole histories and a checked request."""
-        request = request.without(
-            key for person in people for key in (*person.hidden, *person.doubtful)
+        """Someone who has had nothing yet has no say in a group, but for what they hid."""
+        request = request.without(key for each in people for key in (*each.hidden, *each.doubtful))
+        profiles = [self.profile(person, request) for person in people]
+        voting = [at for at, profile in enumerate(profiles) if len(profile.had.rows)] or [0]
+        picks = PickList(
+            self.scoring, [profiles[at] for at in voting], request, self._rows(request.like)
         )
-        profiles = [profile_of(self.release, person, request) for person in people]
-        voters = [profile for profile in profiles if len(profile.had)] or profiles[:1]
-        picks = self._picks(voters, n, request)
-        for pick in picks:
+        page = self._page(picks, [people[at] for at in voting], n)
+        for pick in page:
             pick.on_watchlist = pick.item_id in people[0].watchlist
-        return picks
+        return page
 
-    def _picks(self, profiles: list[Profile], n: int, request: Request) -> list[Pick]:
-        check_count(n, "The number of picks")
-        most = len(self.release.catalogue)
-        rows, earned = self._list(profiles, min(n * request.page, most), request)
-        page = slice(min(n * (request.page - 1), most), None)
-        predicted = earned.predicted[page]
-        if rows is not earned.rows:
-            predicted = np.min([profile.predict(rows[page]) for profile in profiles], axis=0)
-        picks = []
-        for row, earner, rating, score, evidence, because in zip(
-            rows[page].tolist(),
-            earned.rows[page].tolist(),
-            predicted.tolist(),
-            earned.scores[page].tolist(),
-            earned.evidence[page],
-            self._reasons(profiles, earned.rows[page], max(_REASONS // len(profiles), 1)),
-            strict=True,
-        ):
-            key, title, year, by = self._name(row)
-            because = self._with_shared(earner, because, evidence)
-            leads_to = "" if earner == row else self._name(earner).title
-            picks.append(
-                Pick(
-                    key,
-                    title,
-                    year,
-                    rating if self._predicts else None,
-                    score,
-                    evidence.value,
-                    because,
-                    by,
-                    leads_to,
-                )
+    def predictions(
+        self, history: History, item_ids: Iterable[str], request: Request
+    ) -> list[float]:
+        if not self._predicts:
+            raise UserError(
+                f"This release was built from {self.release.model.feedback}, not ratings, "
+                "so it predicts none. Ask for picks instead."
             )
-        return picks
+        profile, rows = self.profile(history, request), rows_of(self.release.catalogue, item_ids)
+        predicted = np.full(len(rows), profile.for_unknown_item())
+        predicted[rows >= 0] = profile.predict(rows[rows >= 0])
+        return list(predicted.tolist())
 
-    def _list(self, profiles: list[Profile], n: int, request: Request) -> _List:
-        filters = request.filters
-        allowed = filters.allowed(self.release) if filters else None
-        rank = self._ranker(profiles, allowed, request)
-        if not self._is_ruled(request):
-            ranking = rank(n)
-            return _List(ranking.rows, ranking)
-        rank, asked = cache(rank), [0]
-
-        def best(count: int) -> Rows:
-            asked.append(count)
-            return rank(count).rows
-
-        had = {row for profile in profiles for row in profile.had.tolist()}
-        places = self.rules.arrange(best, n, had, allowed, limited=not (filters and filters.by))
-        rows, earned_at = np.array(places, np.intp).reshape(-1, 2).T
-        earned = taken(rank(asked[-1]), earned_at)
-        return _List(earned.rows if (rows == earned.rows).all() else rows, earned)
-
-    def _is_ruled(self, request: Request) -> bool:
-        """Candidates that were named are only put in order."""
-        return self.rules.apply and not (request.filters and request.filters.only is not None)
-
-    def _ranker(
-        self, profiles: list[Profile], allowed: NDArray[np.bool_] | None, request: Request
-    ) -> Ranker:
-        """Return a function that gives the first so many items, before the list rules."""
-        order = Order(request.order)
-        if len(profiles) == 1 and not request.diverse:
-            return lambda count: profiles[0].rank(count, allowed, order)
-
-        from quietpick.client.recommend import blending
-
-        rank = blending.group_ranker(profiles, allowed, order)
-        return blending.varied_ranker(rank, self.release) if request.diverse else rank
-
-    def _standing(self, profile: Profile, row: int, request: Request) -> _Standing:
-        everything = np.ones(len(self.release.catalogue), bool)
-        allowed = request.filters.allowed(self.release) if request.filters else everything
-        place = profile.place(row, allowed)
-        if place is None:
-            return _Standing(None, profile.source(row).value if row in profile.had else "excluded")
-        if not self._is_ruled(request):
-            return _Standing(place)
-        listed = self._list([profile], _EXACT_PLACES, request).rows.tolist()
-        if row in listed:
-            return _Standing(listed.index(row) + 1)
-        offers = self.rules.series.offers(row, set(profile.had.tolist()))
-        if offers[:1] != [row]:
-            return _Standing(None, "series", self._name(offers[0]).title if offers else "")
-        return _Standing(max(place, len(listed) + 1))
-
-    def _reasons(self, profiles: list[Profile], rows: Rows, most: int) -> list[list[Reason]]:
-        found: list[dict[int, Reason]] = [{} for _ in rows]
-        for profile in profiles:
-            for reasons, votes in zip(found, profile.reasons(rows, most), strict=True):
-                for row, weight in votes:
-                    name = self._name(row)
-                    reasons[row] = Reason(
-                        name.item_id, name.title, weight, profile.source(row).value
-                    )
-        return [list(reasons.values()) for reasons in found]
-
-    def _with_shared(self, row: int, reasons: list[Reason], evidence: Evidence) -> list[Reason]:
-        """Keep the reasons of a personal pick. Where it rests on details, say what each shares."""
-        if evidence != "details":
-            return reasons if evidence is Evidence.PERSONAL else []
-        item = self.release.catalogue.item
-        return [
-            it._replace(shared=in_common(item(row), item(self.row(it.item_id)))) for it in reasons
+    def explanation(self, history: History, item_id: str, request: Request) -> Explanation:
+        request, row = request.without([*history.hidden, *history.doubtful]), self.row(item_id)
+        profile, columns = self.profile(history, request), self.release.catalogue.columns
+        picks = PickList(self.scoring, [profile], request, self._rows(request.like))
+        added = profile.contributions(row)
+        added |= {name: float(values[row]) for name, values in picks.adjustments.items()}
+        position, parts = picks.position_of(row), profile.terms(row)
+        (grounds,) = grounds_of(picks, [""], np.array([row]), _REASONS)
+        predicted = float(profile.predict(np.array([row]))[0])
+        terms = [
+            Term(
+                key := columns["item_id"][other],
+                columns["title"][other],
+                history.ratings[key],
+                weight,
+                pull,
+            )
+            for other, weight, pull in zip(
+                parts.rows.tolist(), parts.weights.tolist(), parts.pulls.tolist(), strict=True
+            )
         ]
+        return Explanation(
+            item_id,
+            columns["title"][row],
+            self.release.catalogue.year(row),
+            predicted=predicted if self._predicts else None,
+            baseline=parts.baseline,
+            terms=terms,
+            clipped=round(float(predicted - parts.baseline - parts.pulls.sum()), 12) + 0.0,
+            place=position.place,
+            score=sum(added.values()),
+            signals=[Contribution(name, value) for name, value in added.items() if value],
+            because=grounds.because,
+            evidence=grounds.evidence.value,
+            merit=grounds.merit.value,
+            absent=position.absent,
+            after="" if position.after is None else columns["title"][position.after],
+        )
 
-    def _name_of(self, row: int) -> _Name:
-        catalogue = self.release.catalogue
-        columns, makers = (
-            catalogue.columns,
-            catalogue.values("authors", row) or catalogue.values("directors", row),
-        )
-        return _Name(
-            columns["item_id"][row], columns["title"][row], catalogue.year(row), "".join(makers[:1])
-        )
+    def profile(self, history: History, request: Request) -> Profile:
+        """Check a history and prepare it for scoring.
+
+        The last profile is kept, so that several lists for one history are scored only once.
+        """
+        last, terms = self._last, (request.now // DAY, request.all_time, request.formula)
+        if not last or last[0] is not history or last[1] != terms:
+            self._last = last = history, terms, profile_of(self.scoring.facts, history, request)
+        return last[2]
+
+    def _rows(self, item_ids: Iterable[str]) -> Rows:
+        return np.array(sorted(set(map(self.row, item_ids))), np.intp)
+
+    def _page(self, picks: PickList, people: Sequence[History], n: int) -> list[Pick]:
+        """Describe the `n` picks on the page that the list's request asks for."""
+        check_count(n, "The number of picks")
+        catalogue, most, page = self.release.catalogue, len(picks.allowed), picks.request.page
+        rows, earned = picks.offers(min(n * page, most))
+        shown = np.arange(min(n * (page - 1), len(rows)), len(rows))
+        rows, earned, titles = rows[shown], earned.take(shown), catalogue.columns["title"]
+        predicted = np.min([profile.predict(rows) for profile in picks.profiles], axis=0)
+        names = [person.name for person in people]
+        all_grounds = grounds_of(picks, names, earned.rows, max(_REASONS // len(people), 1))
+        return [
+            Pick(
+                catalogue.columns["item_id"][row],
+                titles[row],
+                catalogue.year(row),
+                float(predicted[at]) if self._predicts else None,
+                float(earned.scores[at]),
+                grounds.evidence.value,
+                grounds.because,
+                by="".join(
+                    (catalogue.values("authors", row) or catalogue.values("directors", row))[:1]
+                ),
+                leads_to="" if earned.rows[at] == row else titles[earned.rows[at]],
+                matched=tuple(picks.relevance.words(row)) if picks.relevance else (),
+                merit=grounds.merit.value,
+            )
+            for at, (row, grounds) in enumerate(zip(rows.tolist(), all_grounds, strict=True))
+        ]

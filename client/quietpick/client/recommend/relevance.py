@@ -1,4 +1,4 @@
-"""How well each item fits what was asked for: some words, or titles that it should be like."""
+"""How well each item fits what was asked for."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -12,10 +12,8 @@ class Relevance(NamedTuple):
     `log(fit)` is added to the person's score, which is itself the log of a relative chance. So an
     item that fits half as well as another must suit the person twice as well to draw level.
 
-    For a row, `words` gives the words of the request that it matched. `sources` gives the rows of
-    the named titles that it is like, each with its likeness, the most alike first.
+    For a row, `words` gives the words of the request that it matched.
     """
 
     fit: Floats
     words: Callable[[int], Sequence[str]] = lambda row: ()
-    sources: Callable[[int], Sequence[tuple[int, float]]] = lambda row: ()

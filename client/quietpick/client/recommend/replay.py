@@ -5,7 +5,6 @@
 
 import math
 import time
-from datetime import UTC, datetime
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -47,7 +46,7 @@ class Cut(NamedTuple):
 def replay(recommender: Recommender, history: History) -> Replay:
     """Cut a history after the end of the corpus if that is possible, and otherwise anywhere."""
     release = recommender.release
-    later_cuts = cuts_of(history, corpus_end(release))
+    later_cuts = cuts_of(history, min(recommender.scoring.facts.corpus_end, release.about.built))
     cuts = later_cuts or cuts_of(history, -math.inf)
     ours, popular, errors, errors_of_average = [], [], [], []
     for cut in cuts:
@@ -72,18 +71,6 @@ def replay(recommender: Recommender, history: History) -> Replay:
         sum(outcome.ndcg for outcome in popular) / max(len(popular), 1),
         knew_future=bool(cuts and not later_cuts),
     )
-
-
-def corpus_end(release: Release) -> float:
-    """Return when the corpus's ratings end. Without dates, it is the year of its newest title."""
-    if release.model.settings.momentum_end:
-        return release.model.settings.momentum_end
-    built = time.gmtime(release.about.built).tm_year
-    years = release.catalogue.years[release.model.popularity > 0]
-    newest = int(years[years <= built].max(initial=0))
-    if not newest:
-        return release.about.built
-    return min(datetime(newest + 1, 1, 1, tzinfo=UTC).timestamp(), release.about.built)
 
 
 def cuts_of(history: History, after: float, most: int = MOST_CUTS) -> list[Cut]:

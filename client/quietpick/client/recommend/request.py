@@ -1,6 +1,5 @@
 """Checking a request for picks, and turning a person's history into a profile to score."""
 
-import math
 import time
 from collections.abc import Collection, Iterable, Mapping
 from itertools import repeat
@@ -12,18 +11,19 @@ import numpy as np
 from quietpick.client.recommend.filters import Filters
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import Catalogue
-from quietpick.shared.release.file import Release
 from quietpick.shared.release.model import Floats, Rows
+from quietpick.shared.scoring.facts import ItemFacts
 from quietpick.shared.scoring.history import History, Times
 from quietpick.shared.scoring.prediction import Formula
 from quietpick.shared.scoring.profile import Order, Profile
-from quietpick.shared.scoring.votes import NOTHING, Shelf
+from quietpick.shared.scoring.votes import NO_ROWS, DatedRows
 
 Ratings = Mapping[str, float]
 Items = Collection[str] | Times
 """Item ids, or a mapping of them to Unix seconds."""
 
-Person = History
+_OPTIONAL = ("filters", "now", "about", "like")  # for these, None stands for the default
+_LAST_MOMENT = 2**38  # in the year 10680; a larger time is most likely in milliseconds
 
 
 class Request(NamedTuple):
@@ -33,7 +33,7 @@ class Request(NamedTuple):
     filters: Filters = Filters()
     novelty: float = 0.0
     diverse: bool = False
-    now: float | None = None
+    now: float = 0.0
     all_time: bool = False
     formula: str = Formula.BASELINE
     order: str = Order.SCORE
@@ -44,8 +44,12 @@ class Request(NamedTuple):
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Request":
         """Check a caller's keywords. Without `now`, the request is for the present moment."""
-        unset = [name for name in ("filters", "about", "like") if keywords.get(name) is None]
-        request = cls(**{name: keywords[name] for name in keywords if name not in unset})
+        given = {
+            name: value
+            for name, value in keywords.items()
+            if value is not None or name not in _OPTIONAL
+        }
+        request = cls(**{"now": time.time(), **given})
         check_count(request.page, "A page", 1)
         if request.order not in list(Order) or request.formula not in list(Formula):
             raise UserError(
@@ -58,18 +62,17 @@ class Request(NamedTuple):
         request.filters.check()
         if not isinstance(request.about, str):
             raise UserError('Say what the picks should be about in one string, such as "heist".')
-        now = time.time() if request.now is None else request.now
-        if not (isinstance(now, Real) and math.isfinite(now)):
+        if not (isinstance(request.now, Real) and abs(request.now) < _LAST_MOMENT):
             raise UserError("Give `now` in Unix seconds.")
-        return request._replace(now=now, like=id_list(request.like))
+        return request._replace(like=id_list(request.like))
 
     def without(self, item_ids: Iterable[str]) -> "Request":
         """Narrow the request by leaving these items out."""
         return self._replace(filters=self.filters.without(item_ids))
 
 
-def checked_history(
-    ratings: Ratings, rated_at: Times | None, seen: Items, watchlist: Items
+def history_of(
+    ratings: Ratings, rated_at: Times | None, seen: Items = (), watchlist: Items = ()
 ) -> History:
     """Make a history from the arguments of a call to `Recommender`."""
     return History(ratings, rated_at or {}, _with_times(seen), _with_times(watchlist))
@@ -112,12 +115,12 @@ def rows_of(catalogue: Catalogue, item_ids: Iterable[str]) -> Rows:
     return rows
 
 
-def profile_of(release: Release, person: History, request: Request) -> Profile:
+def profile_of(facts: ItemFacts, person: History, request: Request) -> Profile:
     """Check a history and prepare it for scoring. No error quotes a rating."""
-    ratings, scale = person.ratings, release.model.scale
+    ratings, scale = person.ratings, facts.model.scale
     if not isinstance(ratings, Mapping):
         raise UserError('Ratings map item ids to numbers, as in {"318": 4.5}.')
-    rows = rows_of(release.catalogue, ratings)
+    rows = rows_of(facts.catalogue, ratings)
     try:
         values = np.fromiter(ratings.values(), float, len(rows))
     except (TypeError, ValueError, OverflowError):
@@ -125,20 +128,16 @@ def profile_of(release: Release, person: History, request: Request) -> Profile:
     if not ((values >= scale.low) & (values <= scale.high)).all():
         raise UserError(f"A rating is off this release's scale. Convert them to {scale}.")
     known = rows >= 0
+    wanted = {key: at for key, at in person.watchlist.items() if key not in person.hidden}
     return Profile(
-        release.model,
-        rows[known],
+        facts,
+        DatedRows(rows[known], _times(person.rated_at, ratings)[known]),
         values[known],
-        _times(person.rated_at, ratings)[known] if person.rated_at else None,
-        Formula(request.formula),
-        seen=_shelf(release.catalogue, person.seen),
-        watchlist=_shelf(
-            release.catalogue,
-            {key: at for key, at in person.watchlist.items() if key not in person.hidden},
-        ),
-        now=request.now,
-        novelty=request.novelty,
-        all_time=request.all_time,
+        seen=_dated_rows(facts.catalogue, person.seen),
+        watchlist=_dated_rows(facts.catalogue, wanted),
+        unmatched=person.unmatched,
+        now=None if request.all_time else request.now,
+        formula=Formula(request.formula),
     )
 
 
@@ -150,9 +149,8 @@ def _times(times: Times, item_ids: Iterable[str]) -> Floats:
     return np.where(np.isfinite(seconds), seconds, np.nan)
 
 
-def _shelf(catalogue: Catalogue, items: Items | None) -> Shelf:
-    if items is None or not (ids := id_list(items)):
-        return NOTHING
-    rows, firsts = np.unique(rows_of(catalogue, ids), return_index=True)
-    times = _times(items, ids)[firsts][rows >= 0] if isinstance(items, Mapping) else None
-    return Shelf(rows[rows >= 0], times)
+def _dated_rows(catalogue: Catalogue, times: Times) -> DatedRows:
+    if not times:
+        return NO_ROWS
+    rows = rows_of(catalogue, times)
+    return DatedRows(rows[rows >= 0], _times(times, times)[rows >= 0])

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from quietpick.server.cli import audit, build, demo, evaluate, extend, site
+from quietpick.server.cli import audit, build, demo, evaluate, extend, neighbours, site
 from quietpick.shared.errors import UserError
 from quietpick.shared.terminal.program import run
 
@@ -16,7 +16,7 @@ app = typer.Typer(
 
 for _command in (build.build, extend.extend, build.inspect, evaluate.evaluate, audit.audit):
     app.command(rich_help_panel="Releases")(_command)
-for _command in (site.publish, site.serve, site.renew, site.rotate_keys):
+for _command in (site.publish, site.serve, site.renew, site.rotate_keys, neighbours.neighbours):
     app.command(rich_help_panel="Sites")(_command)
 app.command(rich_help_panel="Try it")(demo.demo)
 

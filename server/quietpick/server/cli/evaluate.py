@@ -9,6 +9,7 @@ import typer
 
 from quietpick.server.cli.extend import DetailsPath
 from quietpick.server.cli.options import Json, Machine, Ratings, Seed, grouped
+from quietpick.server.cli.protection import EXACT_AND_PRIVATE
 from quietpick.server.corpus.reading import Reading
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
@@ -16,6 +17,7 @@ from quietpick.shared.errors import UserError
 from quietpick.shared.files import check_writable, replacing
 from quietpick.shared.scoring.prediction import Formula
 from quietpick.shared.scoring.profile import Order
+from quietpick.shared.terminal.program import with_options
 from quietpick.shared.terminal.render import print_fields, print_table, print_text, progress
 
 if TYPE_CHECKING:
@@ -88,8 +90,9 @@ def evaluate(
     if report:
         from quietpick.server.evaluation.report import html_report
 
+        page = html_report(ratings.name, study, [*_verdict(study), EXACT_AND_PRIVATE])
         with replacing(report) as file:
-            file.write(html_report(ratings.name, study).encode(errors="replace"))
+            file.write(page.encode(errors="replace"))
     if as_json:
         print(json.dumps(_record(study), indent=1))
     else:
@@ -100,9 +103,13 @@ def _words(texts: list[str] | None) -> list[str]:
     return [word.strip() for text in texts or () for word in text.split(",")]
 
 
-def _record(study: "Study") -> dict[str, object]:
+def _verdict(study: "Study") -> list[str]:
     from quietpick.server.evaluation.verdict import verdict
 
+    return list(map(with_options, verdict(study)))
+
+
+def _record(study: "Study") -> dict[str, object]:
     def rows(results: list["Result"]) -> list[dict[str, object]]:
         return [
             {"method": r.method, "protocol": r.protocol, "bytes": r.size, **asdict(r.scores)}
@@ -110,7 +117,10 @@ def _record(study: "Study") -> dict[str, object]:
         ]
 
     return {
-        "verdict": " ".join(verdict(study)),
+        "verdict": " ".join(_verdict(study)),
+        "notice": EXACT_AND_PRIVATE,
+        "items": study.items,
+        "items_with_neighbours": study.linked,
         "held_out": len(study.evaluation.held),
         "built_from": study.evaluation.census.people,
         "protected": bool(study.plan.privacy),
@@ -123,14 +133,14 @@ def _record(study: "Study") -> dict[str, object]:
 
 def _print(study: "Study") -> None:
     from quietpick.server.evaluation import summary
-    from quietpick.server.evaluation.verdict import method_note, verdict
+    from quietpick.server.evaluation.verdict import method_note
 
-    for sentence in verdict(study):
+    for sentence in [*_verdict(study), EXACT_AND_PRIVATE]:
         print_text(sentence)
     if study.samples:
         print(f"\n{summary.SAMPLE_TITLE}")
-    for title, picks in study.samples.items():
-        print_text(f"{summary.SAMPLE_HEADS[0]} {title}: {'; '.join(picks)}")
+    for title, alike in summary.sample_rows(study.samples):
+        print_text(f"{summary.SAMPLE_HEADS[0]} {title}: {alike}")
     for name, results in study.by_protocol().items():
         print(f"\n{summary.TITLES[name]} ({results[0].scores.people:,} people)")
         print_table(summary.HEADS, [summary.row_of(result) for result in results])

@@ -2,7 +2,8 @@
 
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,12 @@ from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.release.catalogue import Catalogue, Item
 from quietpick.shared.release.file import read_release
 from quietpick.shared.release.model import Floats, Layer, Model, Rows, knowledge_of, popularity_of
+from quietpick.shared.scoring.adjustments import for_novelty
+from quietpick.shared.scoring.facts import ItemFacts
 from quietpick.shared.scoring.prediction import Formula
 from quietpick.shared.scoring.profile import Order, Profile
 from quietpick.shared.scoring.rules import Rules
-from quietpick.shared.scoring.votes import Shelf
+from quietpick.shared.scoring.votes import DatedRows
 
 TOP = 10
 
@@ -61,19 +64,24 @@ class Trial:
     size: int = 0
     catalogue: Catalogue | None = None
 
+    @cached_property
+    def facts(self) -> ItemFacts:
+        return ItemFacts(
+            self.model, self.catalogue or Catalogue.of([Item("", "")] * len(self.model.bias))
+        )
+
     def profile(self, case: Case, asking: Asking = PLAINLY) -> Profile:
         rows = self.rows[case.known]
         rated = (rows >= 0) & (True if case.rated is None else case.rated) & (not asking.seen_only)
         seen = (rows >= 0) & ~rated
+        times = np.full(len(rows), np.nan) if case.times is None else case.times
         return Profile(
-            self.model,
-            rows[rated],
+            self.facts,
+            DatedRows(rows[rated], times[rated]),
             case.ratings[rated],
-            None if case.times is None else case.times[rated],
-            asking.formula,
-            seen=Shelf(rows[seen], None if case.times is None else case.times[seen]),
+            seen=DatedRows(rows[seen], times[seen]),
             now=case.now,
-            novelty=asking.novelty,
+            formula=asking.formula,
         )
 
     def contender(
@@ -90,7 +98,7 @@ class Trial:
 
         def answer(case: Case) -> Answer:
             profile, hidden = self.profile(case, asking), self.rows[case.hidden]
-            picks = items[best_rows(profile, TOP, asking.order, rules, allowed)]
+            picks = items[_best_rows(profile, asking, rules, allowed)]
             if self.model.feedback != "ratings":
                 return Answer(picks, None)
             predicted = np.full(len(hidden), profile.for_unknown_item())
@@ -100,20 +108,22 @@ class Trial:
         return lambda cases: list(map(answer, cases))
 
 
-def best_rows(
-    profile: Profile,
-    n: int,
-    order: Order,
-    rules: Rules | None,
-    allowed: NDArray[np.bool_] | None = None,
+def _best_rows(
+    profile: Profile, asking: Asking, rules: Rules | None, allowed: NDArray[np.bool_] | None
 ) -> Rows:
+    added = for_novelty(profile, profile.rough_scores(), asking.novelty) if asking.novelty else 0.0
+
     def best(count: int) -> Rows:
-        return profile.rank(count, allowed, order).rows
+        return profile.rank(count, allowed, asking.order, added).rows
 
     if not rules or not rules.apply:
-        return best(n)
-    places = rules.arrange(best, n, set(profile.had.tolist()))
+        return best(TOP)
+    places = rules.arrange(best, TOP, set(profile.had.rows.tolist()))
     return np.array([place.row for place in places], np.intp)
+
+
+def completed(listed: dict[str, Item], corpus: Corpus) -> dict[str, Item]:
+    return {key: Item(key, key) for key in corpus.ids} | listed
 
 
 def release_trial(
@@ -124,13 +134,18 @@ def release_trial(
     listed: dict[str, Item] | None = None,
     details: Path | None = None,
 ) -> Trial:
-    """Build a real release, with the catalogue `listed`, and read it back as a client would."""
-    items = {key: Item(key, key) for key in corpus.ids} | (listed or {})
+    """Build a real release, with the catalogue `listed`, and read it back as a client would.
+
+    A public catalogue is taken as it is. Any other is completed with the rated ids.
+    """
+    items = listed or {}
+    if listed is None or not (privacy and privacy.public_catalogue):
+        items = completed(items, corpus)
     with tempfile.TemporaryDirectory(prefix="quietpick-", ignore_cleanup_errors=True) as folder:
         path = Path(folder, "trial.qpk")
         build(pool, corpus, items, method, privacy, path, details=details)
         release = read_release(path)
-        rows = np.array([release.catalogue.rows.get(key, -1) for key in corpus.ids])
+        rows = np.array([release.catalogue.rows.get(key, -1) for key in corpus.ids], np.intp)
         return Trial(release.model, rows, path.stat().st_size, release.catalogue)
 
 
@@ -161,10 +176,10 @@ def biases(pool: Pool, corpus: Corpus, census: Census, floor: int) -> Contender:
         known * popularity_of(census.raters.clip(1)),
     )
     model = Model(corpus.scale, settings, bias, levels, knowledge_of(known), {"taste": nothing})
-    order = np.lexsort((-bias, ~known))
+    order, trial = np.lexsort((-bias, ~known)), Trial(model, np.arange(items))
 
     def answer(case: Case) -> Answer:
-        predicted = Profile(model, case.known, case.ratings).predict(case.hidden)
+        predicted = trial.profile(replace(case, now=None, rated=None)).predict(case.hidden)
         rated = corpus.feedback == "ratings"
         return Answer(unrated(order, case), predicted if rated else None)
 

@@ -32,7 +32,9 @@ class Future:
     `cases` holds those of each cut that anyone outlasts. Undated ratings come before every cut.
     """
 
-    def __init__(self, pool: Pool, corpus: Corpus, most: int, seed: int) -> None:
+    def __init__(
+        self, pool: Pool, corpus: Corpus, most: int, seed: int, cuts: tuple[float, ...] = CUTS
+    ) -> None:
         self.pool, self.corpus = pool, corpus
         self.cases: dict[float, list[Case]] = {}
         self._all = everything = join(*(shard.result() for shard in corpus.shards))
@@ -40,9 +42,9 @@ class Future:
         if everything.times is None or not everything.times.any():
             return
         times, rng = everything.times, np.random.default_rng(seed)
-        moments = np.quantile(times[times > 0], [*CUTS, 1], method="lower").tolist()
+        moments = np.quantile(times[times > 0], [*cuts, 1], method="lower").tolist()
         for build, (cut, stop) in enumerate(pairwise(moments)):
-            cases = _cases(everything, cut, stop, -(-most // len(CUTS)), rng)
+            cases = _cases(everything, cut, stop, -(-most // len(cuts)), rng)
             if cases:
                 self.cases[cut] = [replace(case, now=cut, build=build) for case in cases]
 
@@ -53,9 +55,8 @@ class Future:
 
     def judge(self, name: str, learn: Callable[[Corpus], Contender]) -> Result:
         """Score the contenders that `learn` makes from the past of each cut, all together."""
-        return self.result(
-            name, [it for cut, own in self.cases.items() for it in learn(self.training(cut))(own)]
-        )
+        lists = (learn(self.training(cut))(cases) for cut, cases in self.cases.items())
+        return self.result(name, [answer for answers in lists for answer in answers])
 
     def result(self, name: str, answers: list[Answer]) -> Result:
         cases = [case for own in self.cases.values() for case in own]
@@ -108,7 +109,7 @@ def _cases(
     assert shard.times is not None
     starts, cases = shard.starts, []
     before, by_stop = (
-        np.add.reduceat(shard.times <= it, starts[:-1], dtype=int) for it in (cut, stop)
+        np.add.reduceat(shard.times <= moment, starts[:-1], dtype=int) for moment in (cut, stop)
     )
     for person in rng.permutation(np.flatnonzero((before >= LEAST_RATINGS) & (by_stop > before)))[
         :most

@@ -82,7 +82,7 @@ def _overlap(cases: list[Case], answers: list[Answer]) -> float:
         for case, answer in zip(cases, answers, strict=True)
         for item in answer.picks[answer.picks >= 0].tolist()
     )
-    shared, pairs = (sum(n * (n - 1) for n in it.values()) for it in (offered, asked))
+    shared, pairs = (sum(n * (n - 1) for n in counts.values()) for counts in (offered, asked))
     return shared / max(pairs * TOP, 1)
 
 

@@ -23,8 +23,9 @@ from quietpick.server.evaluation.summary import (
     TITLES,
     list_rows,
     row_of,
+    sample_rows,
 )
-from quietpick.server.evaluation.verdict import method_note, verdict
+from quietpick.server.evaluation.verdict import method_note
 
 _LINES = 8
 _STYLE = """
@@ -41,19 +42,19 @@ th:first-child, td:first-child { text-align: left }
 """
 
 
-def html_report(name: str, study: Study) -> str:
+def html_report(name: str, study: Study, opening: Sequence[str]) -> str:
+    """Return the page, which begins with the paragraphs of `opening`."""
     tables = "".join(
         _table(TITLES[protocol], HEADS, [row_of(result) for result in results])
         for protocol, results in study.by_protocol().items()
     )
-    samples = [[title, "; ".join(picks)] for title, picks in study.samples.items()]
     return (
         "<!doctype html><html lang='en'><meta charset='utf-8'>"
         "<meta name='viewport' content='width=device-width, initial-scale=1'>"
         f"<title>quietpick on {escape(name)}</title><style>{_STYLE}</style>"
         f"<h1>quietpick on {escape(name)}</h1>"
-        + "".join(f"<p>{escape(sentence)}</p>" for sentence in verdict(study))
-        + _table(SAMPLE_TITLE, SAMPLE_HEADS, samples, "words")
+        + "".join(f"<p>{escape(sentence)}</p>" for sentence in opening)
+        + _table(SAMPLE_TITLE, SAMPLE_HEADS, sample_rows(study.samples), "words")
         + _table(LIST_TITLE, LIST_HEADS, list_rows(study.variations))
         + (f"<p class='note'>{escape(LIST_NOTE)}</p>" if study.variations else "")
         + f"<div class='plots'>{_plots(study)}</div>"

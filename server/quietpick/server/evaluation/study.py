@@ -14,7 +14,7 @@ from quietpick.server.evaluation.contenders import (
     Asking,
     Contender,
     Trial,
-    best_rows,
+    completed,
     release_trial,
 )
 from quietpick.server.evaluation.evaluate import Evaluation, Result, check_method
@@ -23,9 +23,9 @@ from quietpick.server.evaluation.unrated import Unrated
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.release.catalogue import Item
-from quietpick.shared.scoring.profile import Order, Profile
+from quietpick.shared.scoring.likeness import Likeness
 from quietpick.shared.scoring.rules import Rules
 from quietpick.shared.titles.reference import dated
 
@@ -34,7 +34,8 @@ QUICK_RATINGS = 2_000_000
 """A build of up to so many ratings takes seconds, so the verdict can afford six more unasked."""
 
 _SIZES = (10, 25, 50, 400)  # other numbers of neighbours, for the report's plot
-_SAMPLE_ROWS = (0, 4, 19, 49, 149)  # places by popularity, which is the order of a release's rows
+_FAMOUS_SAMPLES = (0, 19, 149)  # places by popularity, which is the order of a release's rows
+_ORDINARY_SAMPLES = (0.1, 0.3, 0.6)  # as shares of the way through the rows
 _SAMPLE_PICKS = 5
 
 
@@ -66,8 +67,9 @@ class Study:
 
     `variations` ask its release in other ways, and `sizes` give it other numbers of neighbours.
     `protection` has its results as "public data" and, if any item is left, as "protected".
-    `samples` has the picks for a fan of each of a few well-known titles. `items` counts
-    those in the release, and `cut` says that the future protocol was tried.
+    `samples` has what is similar to each of a few titles, famous and ordinary. `items` counts those
+    in the release, and `linked` those with a neighbour from ratings. `cut` says that the future
+    protocol was tried.
     """
 
     plan: Plan
@@ -78,11 +80,15 @@ class Study:
     protection: dict[str, Result] = field(default_factory=dict)
     samples: dict[str, list[str]] = field(default_factory=dict)
     items: int = 0
+    linked: int = 0
     cut: bool = False
 
     def by_protocol(self) -> dict[str, list[Result]]:
         protocols = dict.fromkeys(result.protocol for result in self.results)
-        return {name: [it for it in self.results if it.protocol == name] for name in protocols}
+        return {
+            name: [result for result in self.results if result.protocol == name]
+            for name in protocols
+        }
 
 
 def choose_protocols(names: list[str]) -> tuple[str, ...]:
@@ -90,13 +96,15 @@ def choose_protocols(names: list[str]) -> tuple[str, ...]:
         raise UserError(
             f"{min(odd)!r} is not a protocol. Choose from: new, {', '.join(PROTOCOLS)}."
         )
-    return tuple(it for it in PROTOCOLS if it in names or it.partition("-")[0] in names)
+    return tuple(name for name in PROTOCOLS if name in names or name.partition("-")[0] in names)
 
 
 def run_study(pool: Pool, corpus: Corpus, listed: dict[str, Item], plan: Plan) -> Study:
     for method in plan.methods:
         check_method(method, corpus.feedback, bool(plan.privacy) and method == plan.methods[0])
-    held_out = tuple(it for it in people.PROTOCOLS if it in (plan.protocols or people.PROTOCOLS))
+    held_out = tuple(
+        name for name in people.PROTOCOLS if name in (plan.protocols or people.PROTOCOLS)
+    )
     study = Study(plan, Evaluation(pool, corpus, held_out, plan.people, plan.seed))
     quick = study.evaluation.census.raters.sum() <= QUICK_RATINGS
     unasked = not plan.protocols and (quick or plan.for_report)
@@ -111,8 +119,8 @@ def run_study(pool: Pool, corpus: Corpus, listed: dict[str, Item], plan: Plan) -
     if "unrated" in plan.protocols:
         runner.strip_items()
     if not study.results:
-        raise UserError(
-            "That protocol needs dates, or longer histories. Choose another --protocol."
+        raise SettingError(
+            "That protocol needs dates, or longer histories.", "Choose another {protocol}."
         )
     return study
 
@@ -174,20 +182,36 @@ class _Runner:
         self.study.cut = True
         future = Future(self.pool, self.evaluation.corpus, self.plan.people, self.plan.seed)
         if future.cases:
-            ours = [future.judge(self.plan.name_of(it), partial(self._learn, it)) for it in methods]
+            ours = [
+                future.judge(self.plan.name_of(method), partial(self._learn, method))
+                for method in methods
+            ]
             self.study.results += [*ours, *future.baselines()]
 
     def strip_items(self) -> None:
+        """This protocol asks about every rated item, so the catalogue is completed with them."""
+        plan, listed = self.plan, completed(self.listed, self.evaluation.corpus)
         builders = {
-            self.plan.name_of(it): partial(self.trial, method=it, privacy=self.plan.privacy_of(it))
-            for it in self.plan.methods
-            if not it.similarity.between_people
+            plan.name_of(method): partial(
+                release_trial,
+                self.pool,
+                method=method,
+                privacy=plan.privacy_of(method),
+                listed=listed,
+                details=plan.details,
+            )
+            for method in plan.methods
+            if not method.similarity.between_people
         }
         unrated = Unrated(self.evaluation, self.plan.seed)
         self.study.results += unrated.results(builders, self.plan.asking)
 
     def _show(self, trial: Trial) -> None:
-        self.study.samples, self.study.items = _samples(trial), len(trial.model.bias)
+        study, model = self.study, trial.model
+        study.samples, study.items = _samples(trial), len(model.bias)
+        study.linked = int(
+            np.count_nonzero(np.diff(model.affinity.starts) + np.diff(model.taste.starts))
+        )
 
     def _learn(self, method: Method, past: Corpus) -> Contender:
         if method.similarity.between_people:
@@ -199,16 +223,12 @@ class _Runner:
 
 
 def _samples(trial: Trial) -> dict[str, list[str]]:
-    catalogue, model = trial.catalogue, trial.model
-    assert catalogue
-    rules = Rules(catalogue)
+    catalogue, count = trial.facts.catalogue, trial.facts.items
+    famous = [row for row in _FAMOUS_SAMPLES if row < count and trial.facts.rated[row]]
+    rows = sorted({*famous, *(int(share * count) for share in _ORDINARY_SAMPLES)})
+    lists = Likeness(trial.facts).lists(np.array(rows, np.intp), _SAMPLE_PICKS, Rules(catalogue))
 
     def title(row: int) -> str:
         return dated(catalogue.columns["title"][row], catalogue.year(row))
 
-    def picks(row: int) -> list[str]:
-        fan = Profile(model, np.array([row]), np.array([model.scale.high]))
-        return [title(it) for it in best_rows(fan, _SAMPLE_PICKS, Order.SCORE, rules).tolist()]
-
-    rated = np.count_nonzero(model.popularity)
-    return {title(row): picks(row) for row in _SAMPLE_ROWS if row < rated}
+    return {title(row): list(map(title, alike)) for row, alike in zip(rows, lists, strict=True)}

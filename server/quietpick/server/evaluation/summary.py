@@ -18,8 +18,8 @@ NOTE = (
     "\u00b1 spans 95% across people. Cover is the share of items that were ever picked. "
     "Pop. is the picks' popularity over that of what people really liked: 1 is no bias."
 )
-SAMPLE_TITLE = "Picks to judge by eye"
-SAMPLE_HEADS = ("For a fan of", "The first picks are")
+SAMPLE_TITLE = "Similar titles to judge by eye, from famous ones to ordinary ones"
+SAMPLE_HEADS = ("For a fan of", "The most similar are")
 LIST_TITLE = "What changes the list"
 LIST_NOTE = (
     f"Kept is the share of the first row's NDCG@10. Top {CANON} is the share of picks among the "
@@ -27,17 +27,22 @@ LIST_NOTE = (
 )
 
 
+def sample_rows(samples: dict[str, list[str]]) -> list[list[str]]:
+    """Return the cells under SAMPLE_HEADS."""
+    return [[title, "; ".join(alike) or "(none is known)"] for title, alike in samples.items()]
+
+
 def list_rows(variations: list[Result]) -> list[list[str]]:
     """Return the cells under LIST_HEADS. The others are held against the first."""
     return [
         [
-            it.method,
-            f"{it.ndcg:.3f}",
-            f"{it.ndcg / variations[0].ndcg:.0%}" if variations[0].ndcg else "-",
-            f"{it.scores.canon:.0%}",
-            f"{it.scores.overlap:.0%}",
+            result.method,
+            f"{result.ndcg:.3f}",
+            f"{result.ndcg / variations[0].ndcg:.0%}" if variations[0].ndcg else "-",
+            f"{result.scores.canon:.0%}",
+            f"{result.scores.overlap:.0%}",
         ]
-        for it in variations
+        for result in variations
     ]
 
 

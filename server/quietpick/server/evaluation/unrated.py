@@ -14,7 +14,7 @@ from quietpick.server.evaluation.metrics import score
 from quietpick.server.evaluation.people import Case
 from quietpick.server.evaluation.unrated_knn import content_knn, content_vectors
 from quietpick.server.shards import Shard
-from quietpick.shared.errors import UserError
+from quietpick.shared.errors import SettingError, UserError
 
 TITLES = {
     "unrated-titles": "Ranking titles that nobody has rated",
@@ -41,7 +41,7 @@ class Unrated:
         """Return a corpus, for one build to use up, without those people and those items."""
         corpus, pool = self.evaluation.training(), self.evaluation.pool
         return replace(
-            corpus, shards=[pool.submit(_strip, it, self.stripped) for it in corpus.shards]
+            corpus, shards=[pool.submit(_strip, shard, self.stripped) for shard in corpus.shards]
         )
 
     def results(
@@ -53,9 +53,9 @@ class Unrated:
         for name, builder in builders.items():
             trial = builder(self.training())
             if (trial.rows < 0).any():
-                raise UserError(
-                    "A protected release lists unrated titles only from a public catalogue. "
-                    "Add --public-catalogue, or --public-data if the ratings are public."
+                raise SettingError(
+                    "A protected release lists unrated titles only from a public catalogue.",
+                    "Add {public_catalogue}, or {public_data} if the ratings are public.",
                 )
             for protocol, among in self.among.items():
                 answers = trial.contender(asking, among)(self.cases[protocol])
@@ -71,9 +71,10 @@ class Unrated:
         for done, (protocol, among) in enumerate(self.among.items()):
             evaluation.pool.report(f"Scoring {KNN}", done / len(self.among))
             cases, like = self.cases[protocol], evaluation.corpus.scale.like
-            runs = (run for it in vectors for run in content_knn(it, cases, among, like))
+            runs = (run for terms in vectors for run in content_knn(terms, cases, among, like))
             if vectors:
-                yield max((self._judge(KNN, protocol, it) for it in runs), key=lambda it: it.ndcg)
+                results = (self._judge(KNN, protocol, answers) for answers in runs)
+                yield max(results, key=lambda result: result.ndcg)
             # Of a title without ratings, only a catalogue's votes can say how popular it is.
             if popularity[among].any():
                 answers = same_for_all(np.where(among, popularity, -1))(cases)
@@ -106,8 +107,8 @@ def unrated_verdict(results: list[Result], name: str) -> list[str]:
     """Say how the method `name` does beside the better peer, if the results are there."""
     sentences = []
     for protocol, task in TITLES.items():
-        table = {it.method: it.ndcg for it in results if it.protocol == protocol}
-        peer = max((KNN, "popularity"), key=lambda it: table.get(it, 0))
+        table = {result.method: result.ndcg for result in results if result.protocol == protocol}
+        peer = max((KNN, "popularity"), key=lambda method: table.get(method, 0))
         if name in table and table.get(peer):
             rival = f"a {KNN} at its best" if peer == KNN else "a list of the most rated"
             sentences.append(

@@ -28,7 +28,7 @@ def content_vectors(catalogue: Catalogue, rows: Rows) -> list[csr_array]:
         [matrix for name, matrix in fields.items() if name not in TEXTS],
         list(map(unit_rows, fields.values())),
     )
-    return [unit_rows(sparse.hstack(it, format="csr")) for it in choices if it]
+    return [unit_rows(sparse.hstack(fields, format="csr")) for fields in choices if fields]
 
 
 def content_knn(

@@ -1,4 +1,7 @@
-"""What a study means for an operator, in plain words."""
+"""What a study means for an operator, in plain words.
+
+Advice names a setting in braces, as a `SettingError` does, for the front end to write its own way.
+"""
 
 import math
 
@@ -12,6 +15,8 @@ CLEAR_LEAD = 1.2
 """A smaller lead over the most rated items is one that users would hardly notice."""
 FEW_ITEMS = 300
 """A keen user has had most of so many famous items, so a release of fewer soon runs out."""
+FEW_LINKED = 0.1
+"""If ratings link a smaller share of the catalogue, most titles get nothing from the corpus."""
 
 
 def verdict(study: Study) -> list[str]:
@@ -22,14 +27,17 @@ def verdict(study: Study) -> list[str]:
         if protocol not in UNRATED_TITLES
     }
     name = str(study.plan.methods[0])
-    first = next((it for it in tables.values() if name in it and "popularity" in it), None)
+    first = next(
+        (table for table in tables.values() if name in table and "popularity" in table), None
+    )
     sentences = [_enough(study, first[name], first["popularity"])] if first else []
+    sentences += [_coverage(study)] if study.items else []
     if future := tables.get("future"):
         sentences.append(_ahead(future[name], future["trending"], future["popularity"]))
     elif "latest" in tables and study.cut:
         sentences.append("Its dates are too few to compare it with a list of what is trending.")
     elif "latest" in tables:
-        sentences.append("To compare it with a list of what is trending, add --protocol future.")
+        sentences.append("To compare it with a list of what is trending, add {protocol} future.")
     return [*sentences, *unrated_verdict(study.results, name), _protection(study)]
 
 
@@ -57,13 +65,24 @@ def _enough(study: Study, ours: Result, popular: Result) -> str:
         return (
             f"This corpus is not enough {how}: {times}, but the release can name only "
             f"{study.items:,} of its {rated:,} items. If the catalogue does not depend on the "
-            "ratings, add --public-catalogue."
+            "ratings, add {public_catalogue}."
         )
     if ours.ndcg < CLEAR_LEAD * popular.ndcg:
         return f"This corpus is not enough for personal picks {how}: {times}. It needs more people."
     if not _differ(ours, popular):
         return f"This corpus may be enough {how}: {times}, but too few were judged to be sure."
+    if study.linked < FEW_LINKED * study.items:
+        return f"This corpus is enough only for its best-known titles {how}: {times}."
     return f"This corpus is enough for personal picks {how}: {times}."
+
+
+def _coverage(study: Study) -> str:
+    share = study.linked / study.items
+    rest = " The rest can be placed only by the catalogue's details." * (share < 1)
+    return (
+        f"Of the release's {study.items:,} titles, {study.linked:,} ({share:.0%}) have a neighbour "
+        f"from ratings.{rest}"
+    )
 
 
 def _ahead(ours: Result, trending: Result, popular: Result) -> str:
@@ -83,7 +102,7 @@ def _protection(study: Study) -> str:
     public, protected = map(study.protection.get, ("public data", "protected"))
     if not public:
         how = "with protection" if study.plan.privacy else "without protection"
-        advice = "leave out --protocol" if study.plan.protocols else "add --report FILE.html"
+        advice = "leave out {protocol}" if study.plan.protocols else "add {report} FILE.html"
         able = not study.plan.methods[0].similarity.between_people
         return f"These figures are {how}." + f" To see what it costs, {advice}." * able
     if not protected:
@@ -99,5 +118,5 @@ def _protection(study: Study) -> str:
 def _differ(one: Result, other: Result) -> bool:
     """Whether two scores are further apart than chance would put them."""
     estimates = (one.scores.ndcg, other.scores.ndcg)
-    margin = math.hypot(*(it.high - it.value for it in estimates if it))
+    margin = math.hypot(*(estimate.high - estimate.value for estimate in estimates if estimate))
     return abs(one.ndcg - other.ndcg) > margin

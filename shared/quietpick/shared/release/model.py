@@ -198,9 +198,14 @@ class Layer:
         """Return the length of each of `rows`, and where their entries are stored."""
         starts = self.starts[rows].astype(np.intp)
         lengths = self.starts[rows + 1].astype(np.intp) - starts
-        positions = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
-        positions += np.arange(len(positions))
-        return lengths, positions
+        return lengths, positions_in(starts, lengths)
+
+
+def positions_in(starts: Rows, lengths: Rows) -> Rows:
+    """Join the ranges of integers that have these starts and lengths."""
+    positions = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    positions += np.arange(len(positions))
+    return positions
 
 
 def popularity_of(raters: NDArray[Any]) -> NDArray[np.uint8]:
@@ -267,14 +272,11 @@ class Model:
         return np.equal(self.knowledge, Knowledge.NOTHING)
 
     @cached_property
-    def _biases(self) -> Floats:
+    def biases(self) -> Floats:
+        """Each item's bias, or that of a rare item if nothing is known of it."""
         return np.where(self.unknown, self.settings.rare_bias, self.bias.astype(float))
 
     @cached_property
     def baselines(self) -> Floats:
         """Each item's expected rating by an unknown person: the mean plus the item's bias."""
-        return self.settings.mean + self._biases
-
-    @cached_property
-    def traits(self) -> Floats:
-        return self.settings.traits_of(self._biases, self.popularity)
+        return self.settings.mean + self.biases

@@ -58,6 +58,12 @@ class Rules:
         places = self._in_series_order(best, n, had, allowed)
         return list(itertools.islice(self._spread(places) if limited else places, n))
 
+    def first(self, rows: Rows, n: int, had: Container[int]) -> list[int]:
+        """Return the first `n` places of the list that comes of `rows`, which are in order."""
+        if not self.apply:
+            return list(rows[:n].tolist())
+        return [place.row for place in self.arrange(lambda count: rows[:count], n, had)]
+
     def _in_series_order(
         self,
         best: Callable[[int], Rows],

@@ -1,47 +1,14 @@
 """Which series an item belongs to, and which of its volumes a person should have next."""
 
 import math
-import re
 from collections.abc import Container
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from quietpick.shared.release.catalogue import Catalogue, Item
+from quietpick.shared.release.catalogue import Catalogue
 from quietpick.shared.release.model import Rows
-
-_NUMBER = r"[0-9]{1,4}(?:\.[0-9]{1,3})?"
-_POSITION = re.compile(rf"#? *({_NUMBER})(?: *[-\u2013&] *#?({_NUMBER}))?")
-_IN_TITLE = re.compile(r"\(([^()#]{1,200}?),? *#( *[0-9][^()]{0,200})\)")
-
-
-class Volume(NamedTuple):
-    """An item's place in a series. An omnibus spans `first` to `last`; None is unnumbered."""
-
-    series: str
-    first: float | None = None
-    last: float | None = None
-
-    @property
-    def key(self) -> str:
-        """The series' name, however it is capitalised and whether or not it has an article."""
-        return self.series.lower().removeprefix("the ")
-
-
-def series_of(item: Item) -> Volume | None:
-    """Take the series from the catalogue's own columns, or else from a title's "(Name, #2)"."""
-    return _volume(item.series, item.series_position, item.title)
-
-
-def _volume(series: str, position: str, title: str) -> Volume | None:
-    named = _IN_TITLE.search(title) if "#" in title else None
-    if named:
-        series, position = series or named[1].strip(), position or named[2]
-    if not series:
-        return None
-    found = _POSITION.match(position)
-    return Volume(series, float(found[1]), float(found[2] or found[1])) if found else Volume(series)
+from quietpick.shared.titles.volumes import Volume, volume_of
 
 
 class Series:
@@ -51,6 +18,7 @@ class Series:
         self._catalogue = catalogue
         self.volume = lru_cache(2**16)(self._volume)
         self.volumes = lru_cache(2**14)(self._volumes)
+        self._mentions = lru_cache(2**16)(self._mentions_of)
         self._spans = lru_cache(2**14)(self._spans_of)
 
     @cached_property
@@ -63,8 +31,8 @@ class Series:
 
     def _volume(self, row: int) -> Volume | None:
         columns = self._catalogue.columns
-        return _volume(
-            columns["series"][row], columns["series_position"][row], columns["title"][row]
+        return volume_of(
+            columns["title"][row], columns["series"][row], columns["series_position"][row]
         )
 
     @cached_property
@@ -72,8 +40,20 @@ class Series:
         """The columns that may name a series, in lower case, and where each row of them ends."""
         columns = (self._catalogue.columns[name] for name in ("series", "title"))
         return [
-            (it.data.tobytes().lower(), np.flatnonzero(it.data == 0)) for it in columns if it.filled
+            (column.data.tobytes().lower(), np.flatnonzero(column.data == 0))
+            for column in columns
+            if column.filled
         ]
+
+    def _mentions_of(self, name: bytes) -> list[int]:
+        """Return the rows whose series or title holds a name, which is in lower case."""
+        rows = []
+        for text, ends in self._texts:
+            places, at = [], -1
+            while (at := text.find(name, at + 1)) >= 0:
+                places.append(at)
+            rows += ends.searchsorted(places).tolist()
+        return rows
 
     def _volumes(self, row: int) -> dict[int, Volume]:
         """Return the rows of an item's series, itself included, in reading order."""
@@ -81,12 +61,7 @@ class Series:
         if own is None:
             return {}
         core = own.series[len(own.series.lower()) - len(own.key) :].encode().lower()
-        rows = {row}
-        for text, ends in self._texts:
-            places, at = [], -1
-            while (at := text.find(core, at + 1)) >= 0:
-                places.append(at)
-            rows.update(ends.searchsorted(places).tolist())
+        rows = {row, *self._mentions(core)}
         authors = set(self._catalogue.values("authors", row))
         found = {}
         for other in sorted(rows):
@@ -96,18 +71,12 @@ class Series:
                 # Two authors' series may share a name.
                 if not authors or not theirs or not authors.isdisjoint(theirs):
                     found[other] = volume
-        year = self._catalogue.years.item
-        return dict(
-            sorted(
-                found.items(),
-                key=lambda it: (
-                    it[1].first is None,
-                    it[1].first or 0,
-                    it[1].last or 0,
-                    year(it[0]),
-                ),
-            )
-        )
+
+        def reading_order(other: int) -> tuple[bool, float, float, int]:
+            _, first, last = found[other]
+            return first is None, first or 0, last or 0, int(self._catalogue.years[other])
+
+        return {other: found[other] for other in sorted(found, key=reading_order)}
 
     def offers(self, row: int, had: Container[int]) -> list[int]:
         """Return the rows that may be offered for an item, best first, given the rows `had`.
@@ -136,7 +105,7 @@ class Series:
     def _spans_of(self, row: int) -> dict[int, frozenset[float]]:
         """Return the volumes that someone has had who has had each numbered item of a series."""
         return {
-            other: frozenset([it.first, it.last, *range(math.ceil(it.first), int(it.last))])
-            for other, it in self.volumes(row).items()
-            if it.first is not None and it.last is not None
+            other: frozenset([first, last, *range(math.ceil(first), int(last))])
+            for other, (_, first, last) in self.volumes(row).items()
+            if first is not None and last is not None
         }

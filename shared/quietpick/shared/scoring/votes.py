@@ -1,4 +1,4 @@
-"""How strongly each item that a person rated, saw or wants votes for others: x(j) in the docs."""
+"""How much each entry of a history counts, and the sum of its votes through a layer of weights."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from quietpick.shared.release.model import DAY, Floats, Rows, Settings
+from quietpick.shared.release.model import Floats, Layer, Rows, Settings
 from quietpick.shared.scoring.prediction import Predictor
+from quietpick.shared.scoring.recency import later_entries
 
 _SHORT_WATCHLIST = 10  # one that outgrows the history by more than this has its votes scaled down
-_SHORT_SITTING = 10  # so few entries have not yet used up the titles that come to mind first
 
 
-class Source(StrEnum):
+class Told(StrEnum):
     """How a person told us of an item."""
 
     RATED = "rated"
@@ -21,104 +21,68 @@ class Source(StrEnum):
     WATCHLIST = "watchlist"
 
 
-class Shelf(NamedTuple):
-    """Distinct rows without ratings. `times` are Unix seconds, with NaN for an undated row."""
+class DatedRows(NamedTuple):
+    """Distinct rows. `times` are Unix seconds, with NaN for an undated row."""
 
     rows: Rows
-    times: Floats | None = None
+    times: Floats
 
-    def without(self, rows: Rows) -> "Shelf":
+    def without(self, rows: Rows) -> "DatedRows":
         """Return the other rows, in ascending order."""
         # Any other kind would import numpy.ma, which takes longer than the scoring.
         kept = np.flatnonzero(~np.isin(self.rows, rows, kind="table"))
         kept = kept[self.rows[kept].argsort()]
-        return Shelf(self.rows[kept], None if self.times is None else self.times[kept])
+        return DatedRows(self.rows[kept], self.times[kept])
+
+    def undated(self) -> "DatedRows":
+        return DatedRows(self.rows, np.full(len(self.rows), np.nan))
 
 
-NOTHING = Shelf(np.empty(0, np.intp))
+NO_ROWS = DatedRows(np.empty(0, np.intp), np.empty(0))
 
 
 class Voters(NamedTuple):
-    """The rows that vote. Only `chosen` ones, which were liked, seen or wanted, may be reasons.
-
-    `trend_power` is how strongly the history calls for items that come late in other histories.
-    """
+    """The rows that vote. Only `chosen` ones, which were liked, seen or wanted, may be reasons."""
 
     rows: Rows
     strengths: Floats
     chosen: NDArray[np.bool_]
-    trend_power: float
+
+    def through(self, layer: Layer) -> Floats:
+        """Return sum_j a(j,y) x(j) for every item y, where x is a strength and a is the layer."""
+        lengths, columns, weights = layer.take(self.rows)
+        votes = np.repeat(self.strengths * layer.units[self.rows], lengths)
+        votes *= weights
+        return np.bincount(columns, votes, len(layer.units)).astype(float, copy=False)
 
 
-class _Dated(NamedTuple):
-    """Which entries have dates, their days, those in order, and how often the day changes."""
-
-    marked: NDArray[np.bool_]
-    days: Floats
-    ordered: Floats
-    new_days: int
-
-
-_UNDATED = _Dated(np.empty(0, bool), np.empty(0), np.empty(0), 0)
-
-
-def voters_of(predictor: Predictor, times: Floats | None, seen: Shelf, watchlist: Shelf) -> Voters:
-    """Weigh a history. `times` are those of the predictor's rows, and no row comes twice."""
-    settings, scale = predictor.model.settings, predictor.model.scale
-    rows, ratings = predictor.rows, predictor.ratings
-    strengths = np.maximum(1 + settings.slope * predictor.residuals, 0)
-    strengths[ratings <= scale.dislike] = 0
-    # For someone who has given no like, their best is one, if it is well up the scale.
-    chosen = (ratings >= min(scale.like, ratings.max(initial=scale.low))) & (
-        ratings > scale.at(0.6)
+def voters_of(predictor: Predictor, had: DatedRows, watchlist: DatedRows) -> Voters:
+    """Weigh a history. `had` holds the predictor's rated rows, and then those only seen."""
+    settings, scale, ratings = predictor.model.settings, predictor.model.scale, predictor.ratings
+    rated = np.maximum(1 + settings.slope * predictor.residuals, 0) * (ratings > scale.dislike)
+    seen = np.full(len(had.rows) - len(ratings), settings.seen)
+    room = (len(had.rows) + _SHORT_WATCHLIST) / max(len(watchlist.rows), 1)
+    strengths = np.append(
+        np.append(rated, seen) * _recency(had.times, settings),
+        settings.wanted * min(room, 1) * _recency(watchlist.times, settings),
     )
-    if len(seen.rows):
-        times = np.append(_times(Shelf(rows, times)), _times(seen))
-        rows = np.append(rows, seen.rows)
-        strengths = np.append(strengths, np.full(len(seen.rows), settings.seen))
-    dated = _dated(times)
-    strengths *= _recency(dated, settings)
-    if wanted := len(watchlist.rows):
-        strength = settings.wanted * min((len(rows) + _SHORT_WATCHLIST) / wanted, 1)
-        recency = _recency(_dated(watchlist.times), settings)
-        rows = np.append(rows, watchlist.rows)
-        strengths = np.append(strengths, np.full(wanted, strength) * recency)
-    if len(rows) > len(chosen):
-        chosen = np.append(chosen, np.ones(len(rows) - len(chosen), bool))
+    # For someone who has given no like, their best rating is one, if it is well up the scale.
+    like = min(scale.like, ratings.max(initial=scale.low))
+    chosen = np.ones(len(strengths), bool)
+    chosen[: len(ratings)] = (ratings >= like) & (ratings > scale.at(0.6))
     voting = strengths > 0
-    return Voters(rows[voting], strengths[voting], chosen[voting], _trend_power(dated, settings))
+    return Voters(np.append(had.rows, watchlist.rows)[voting], strengths[voting], chosen[voting])
 
 
-def _times(shelf: Shelf) -> Floats:
-    return np.full(len(shelf.rows), np.nan) if shelf.times is None else shelf.times
-
-
-def _dated(times: Floats | None) -> _Dated:
-    if times is None:
-        return _UNDATED
-    marked = ~np.isnan(times)
-    days = times[marked] // DAY
-    ordered = np.sort(days)
-    return _Dated(marked, days, ordered, int(np.count_nonzero(ordered[1:] != ordered[:-1])))
-
-
-def _recency(dated: _Dated, settings: Settings) -> Floats | float:
+def _recency(times: Floats, settings: Settings) -> Floats:
     """Weigh entries by the share of the history that came since.
 
     The weights average 1, which is also the weight of an undated entry.
     """
-    marked, days, ordered, new_days = dated
-    if not new_days:
-        return 1.0
-    rank = (ordered.searchsorted(days) + ordered.searchsorted(days, "right") - 1) / 2
-    known = 1 / (max(settings.recent_share, 1e-9) + (len(days) - 1 - rank) / len(days))
-    weights = np.ones(len(marked))
-    weights[marked] = known / known.mean()
+    weights, dated = np.ones(len(times)), ~np.isnan(times)
+    if dated.any():
+        later, not_earlier = later_entries(times[dated])
+        since = (later + not_earlier - 1) / 2 / len(later)
+        unscaled = 1 / (max(settings.recent_share, 1e-9) + since)
+        weights[dated] = unscaled / unscaled.mean()
     return weights
-
-
-def _trend_power(dated: _Dated, settings: Settings) -> float:
-    """Add a part for being a diary, with a new day for each entry, and a part for being long."""
-    diary = dated.new_days / max(len(dated.marked) - 1, 1)
-    long = min(max(len(dated.days) / _SHORT_SITTING - 1, 0), 1)
-    return settings.diary_trend * diary + settings.sitting_trend * long
