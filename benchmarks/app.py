@@ -149,6 +149,18 @@ def measure(tab: Page, address: str, folder: str, history: Path, home: float, ti
         print(f"Starting and importing numpy {name}: {floor:.2f} s, so {usual / floor:.2f} times")
 
 
+def unwatched(work: Path, address: str) -> float:
+    """Playwright attaches DevTools, which keep copies of their own in the tab's process."""
+    options = ["--headless", "--no-sandbox", "--disable-background-networking"]
+    options += ["--disable-component-update", "--remote-debugging-port=0"]
+    command = ["chromium", *options, f"--user-data-dir={work / 'profile'}", address]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as browser:
+        time.sleep(10)
+        used = megabytes()
+        browser.terminate()
+    return used
+
+
 def main(release: Path, runtime: Path, times: float, work: Path) -> None:
     os.environ |= {"QUIETPICK_HOME": str(work / "home"), "OPENBLAS_NUM_THREADS": "1"}
     library, site = page.fill(release, work), work / "site"
@@ -176,6 +188,8 @@ def main(release: Path, runtime: Path, times: float, work: Path) -> None:
                 context.add_init_script(WHEN_PICKS_SHOW)
                 history = work / "mine.csv"
                 measure(context.new_page(), address, f"app/{folder.name}/", history, home, times)
+                context.close()
+            print(f"Memory of a return visit without DevTools: {unwatched(work, address):.0f} MB")
         finally:
             server.terminate()
 

@@ -1,5 +1,6 @@
 """The parts of `Library` that only the page uses."""
 
+import os
 from pathlib import Path
 
 from quietpick.client import Filters, Library
@@ -48,6 +49,15 @@ def test_a_snapshot_holds_still_while_the_library_moves(small):
     assert len(snapshot.ratings()) == 1
     library.rate("B", 3)
     assert [len(one.ratings()) for one in (snapshot, library)] == [1, 2]
+
+
+def test_a_history_is_reused_only_until_its_file_changes(small, home):
+    library = Library.open()
+    os.utime(home / "default/ratings.db", (0, 0))
+    first, second = (PageLibrary(library, snapshot=True)._history()[1] for _ in range(2))
+    assert first is second
+    Library.open().rate("A", 1)
+    assert PageLibrary(library, snapshot=True).marks(["A"])[0].rating == 1
 
 
 def test_an_uploaded_release_leaves_no_source_that_would_replace_it(small):

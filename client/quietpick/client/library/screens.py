@@ -1,13 +1,17 @@
 """What the page needs of a library beyond its public methods."""
 
+import time
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from quietpick.client.entries import Change, Kind, State
 from quietpick.client.library import browsing, undoing
 from quietpick.client.library.browsing import Listing, ListingQuery, holding_words
 from quietpick.client.library.installed import Installed
 from quietpick.client.library.library import Library
+from quietpick.client.library.store import Import
 from quietpick.shared.scoring.history import History
 
 __all__ = [
@@ -20,6 +24,9 @@ __all__ = [
 ]
 
 _IN_DOUBT = (State.AMBIGUOUS, State.LIKELY, State.REVIEW)
+_CLOCK_TICK = 2
+"""The coarsest file systems keep times to this many seconds."""
+_HISTORIES = WeakKeyDictionary[Library, tuple[object, Installed, History]]()
 
 
 def prepare(library: Library) -> None:
@@ -36,6 +43,16 @@ def share_release(owner: Library, library: Library) -> None:
     if not library._home.release.is_symlink():
         library._home.create()
         library._home.release.symlink_to(owner._home.release)
+
+
+def _settled_stamp(path: Path) -> object:
+    """Return what any later write will change, or None if the file is too fresh to be sure."""
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    settled = time.time() - facts.st_mtime > _CLOCK_TICK
+    return (facts.st_ino, facts.st_size, facts.st_mtime_ns) if settled else None
 
 
 class PageLibrary(Library):
@@ -55,7 +72,15 @@ class PageLibrary(Library):
 
     @cached_property
     def _first_history(self) -> tuple[Installed, History]:
-        return super()._history()
+        """Reuse an earlier request's history if neither of the library's files has changed."""
+        installed, stamp = self._installed, _settled_stamp(self._home.store)
+        earlier = _HISTORIES.pop(self._shared, None)
+        if earlier and stamp and earlier[:2] == (stamp, installed):
+            history = earlier[2]
+        else:
+            _, history = super()._history()
+        _HISTORIES[self._shared] = (stamp, installed, history)
+        return installed, history
 
     @property
     def _installed(self) -> Installed:
@@ -98,6 +123,11 @@ class PageLibrary(Library):
                 for entry in session.store.current(state=state, withdrawn=False)
             )
             return len({entry.reference for entry in entries if entry.candidates or entry.item_id})
+
+    def latest_import(self) -> Import | None:
+        """Name the import that `undo_import` would take back."""
+        with self._session(reading=True) as session:
+            return next(reversed(session.store.imports(undone=False)), None)
 
     def rated_at(self, item_id: str) -> float | None:
         return self._history()[1].rated_at.get(item_id)

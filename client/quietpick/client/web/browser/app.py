@@ -16,10 +16,12 @@ from quietpick.client.web import routes
 from quietpick.client.web.browser.transport import FetchedFiles, FileWanted
 from quietpick.client.web.memory import Job, Memories, Shell
 from quietpick.client.web.messages import MAX_UPLOAD, TOO_LARGE, Form
+from quietpick.shared.release.site import METADATA
 
 Progress = Callable[[str, float], object]
 
 _BASE = "https://page.invalid/"  # only for resolving relative addresses
+_TIMESTAMP, _MAX_TIMESTAMP = f"{METADATA}/timestamp.json", 2**16
 _QUIET_SECONDS = 0.3  # work that is done sooner shows no progress
 
 
@@ -79,11 +81,19 @@ class BrowserPage:
         return (self._catalogue[0] / "release.qpk").exists()
 
     def sync(self) -> dict[str, object]:
-        try:
-            self._sync(False)
-        except UserError as error:
-            self._memories.sync_failure = str(error)
-            return {"synced": False}
+        """Look for a newer release, unless the site's timestamp is the one that was last accepted.
+
+        A whole sync checks the installed release again, which takes much of a phone's memory.
+        """
+        accepted = self._catalogue[0] / "accepted-timestamp"
+        timestamp = bytes(self._transport.file(_TIMESTAMP, _MAX_TIMESTAMP).get("content", b""))
+        if not (self.has_catalogue() and accepted.exists() and accepted.read_bytes() == timestamp):
+            try:
+                self._sync(False)
+            except UserError as error:
+                self._memories.sync_failure = str(error)
+                return {"synced": False}
+            accepted.write_bytes(timestamp)
         return {"synced": True}
 
     def respond(

@@ -6,9 +6,10 @@ cancelled.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from quietpick.client.sync.transport import Chunks, Missing, SyncError
+if TYPE_CHECKING:
+    from quietpick.client.sync.transport import Chunks
 
 _ABSENT = (400, 403, 404, 410)  # object stores say 400 or 403 for a file that they lack
 _FAULTS = {
@@ -31,9 +32,15 @@ class FetchedFiles:
     def __init__(self) -> None:
         self.fetched: Mapping[str, Mapping[str, Any]] = {}
 
-    def read(self, place: str, name: str, start: int = 0, *, most: int) -> Chunks:
-        if (file := self.fetched.get(name)) is None:
+    def file(self, name: str, most: int) -> Mapping[str, Any]:
+        if name not in self.fetched:
             raise FileWanted(name, most)
+        return self.fetched[name]
+
+    def read(self, place: str, name: str, start: int = 0, *, most: int) -> "Chunks":
+        from quietpick.client.sync.transport import Missing, SyncError  # this imports TUF, slowly
+
+        file = self.file(name, most)
         if "fault" in file:
             raise SyncError(_FAULTS[file["fault"]])
         if file["status"] in _ABSENT:

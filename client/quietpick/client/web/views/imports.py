@@ -1,10 +1,9 @@
 """Bringing in an export: upload it, answer what it leaves open, preview it, and confirm."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
-from quietpick.client import ChoiceNeeded, NothingStored, UserError, import_wording
+from quietpick.client import ChoiceNeeded, UserError, import_wording
 from quietpick.client.reading import File, Reading
 from quietpick.client.results import Undone
 from quietpick.client.web.memory import Job, Upload
@@ -14,10 +13,8 @@ from quietpick.client.web.visit import Visit
 
 
 def start(visit: Visit) -> Answer:
-    latest = None
-    with suppress(NothingStored):
-        latest = visit.library.undo_import(dry_run=True)
-    return visit.show("importing/import", latest=latest, doubts=visit.library.count_doubts())
+    latest, doubts = visit.library.latest_import(), visit.library.count_doubts()
+    return visit.show("importing/import", latest=latest, doubts=doubts)
 
 
 def upload(visit: Visit) -> Answer:

@@ -35,7 +35,7 @@ async function storeForOffline() {
   channel.close();
 }
 
-// Returns a function that sends the worker one message, and gives its answer.
+// `ask` sends the worker one message, and gives its answer.
 function startWorker() {
   // The service worker sends this script with a Content-Security-Policy. Without one, the worker
   // has to start from a blob, which binds it by this page's policy.
@@ -45,7 +45,7 @@ function startWorker() {
   const broken = new Promise((_, reject) => (worker.onerror = () => reject(new Error("One of its files could not be loaded."))));
   cancelButton.onclick = () => worker.postMessage({ cancel: true });
 
-  return async function ask(message) {
+  async function ask(message) {
     const { port1, port2 } = new MessageChannel();
     let reported = false;
     const answered = new Promise((resolve, reject) => {
@@ -62,7 +62,8 @@ function startWorker() {
       port1.close();
       if (reported) working.hidden = true;
     }
-  };
+  }
+  return { ask, stop: () => worker.terminate() };
 }
 
 // A browser may clear a site's storage unless it has agreed not to. The page then offers a backup.
@@ -79,11 +80,18 @@ async function keepUpToDate(ask) {
 async function run() {
   showProgress({ step: "Starting" });
   await storeForOffline();
-  const ask = startWorker();
   const name = document.querySelector("meta[name=application-name]").content;
+  let { ask, stop } = startWorker();
   const hasCatalogue = await ask({ start: { site: SITE, name } });
   // If this fails, the first screen says why.
-  if (!hasCatalogue && (await ask({ sync: true }))) sessionStorage.setItem(CHECKED, Date.now());
+  if (!hasCatalogue && (await ask({ sync: true }))) {
+    sessionStorage.setItem(CHECKED, Date.now());
+    // WebAssembly never gives memory back, and compiling and checking have taken a good deal.
+    showProgress({ step: "Opening the catalogue" });
+    stop();
+    ({ ask, stop } = startWorker());
+    await ask({ start: { site: SITE, name } });
+  }
 
   let askedToKeep;
   await start({

@@ -15,7 +15,12 @@ async function start(settings, report) {
   site = settings.site;
   pyodide = await startPython(site, report);
   folder = new StoredFolder(pyodide.FS, DATA, `quietpick ${site}`);
+  // Searching freshly imported modules for garbage would only slow the start.
+  const collector = pyodide.pyimport("gc");
+  collector.disable();
   app = pyodide.pyimport("quietpick.client.web.browser.app").BrowserPage(DATA, site, settings.name);
+  collector.freeze();
+  collector.enable();
   return (await folder.use(() => app.has_catalogue())).value;
 }
 
