@@ -37,7 +37,8 @@ FLOORS = {
         const { loadPyodide } = await import(FOLDER + "pyodide.js");
         const createPyodideModule = (await import(FOLDER + "pyodide.asm.js")).default;
         const lockFileContents = { info: { abi_version: "2026_0" }, packages: {} };
-        const python = await loadPyodide({ indexURL: FOLDER, createPyodideModule, lockFileContents });
+        const options = { indexURL: FOLDER, createPyodideModule, lockFileContents };
+        const python = await loadPyodide(options);
         python.unpackArchive(await (await fetch(FOLDER + "numpy.whl")).arrayBuffer(), "wheel");""",
     "from the app's bytecode": """
         const python = await (await import(FOLDER + "python.js")).startPython(SITE);""",

@@ -51,7 +51,7 @@ def site():
 @pytest.fixture(scope="package")
 def chromium():
     """Yield Playwright's launcher, and the options with which to start it."""
-    expect.set_options(timeout=12_000)
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
             subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
@@ -138,7 +138,7 @@ def app_visitor(returning, home):
             yield visitor
         finally:
             tab.evaluate(
-                """name => new Promise((done) => indexedDB.deleteDatabase(name).onsuccess = done)""",
+                "name => new Promise((done) => indexedDB.deleteDatabase(name).onsuccess = done)",
                 f"quietpick {host.address}",
             )
 

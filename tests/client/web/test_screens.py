@@ -67,7 +67,8 @@ def test_a_covers_type_stands_out_and_lies_below_its_pattern(tab, site, small):
     }""")
     assert min(max(ratio, 1 / ratio) for ratio in contrasts) >= 4.5
     gaps = tab.locator("a.cover").evaluate_all("""covers => covers.map((cover) =>
-        cover.querySelector("h3").offsetTop - parseFloat(getComputedStyle(cover, "::before").height))
+        cover.querySelector("h3").offsetTop -
+        parseFloat(getComputedStyle(cover, "::before").height))
     """)
     assert min(gaps) >= 0
 
