@@ -10,14 +10,14 @@ import numpy as np
 
 from benchmarks import peers
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.fit import fit
 from quietpick.server.model.method import Method
 
 if __name__ == "__main__":
     with local_pool() as pool:
-        corpus, _ = load(pool, Path(sys.argv[1]), None, Reading())
+        corpus, _ = load(pool, Path(sys.argv[1]), None, CorpusOptions())
         ours = fit(
             pool,
             corpus,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.evaluation.contenders import release_trial
 from quietpick.server.evaluation.evaluate import Evaluation
 from quietpick.server.execution.pool import local_pool
@@ -21,7 +21,7 @@ if __name__ == "__main__":
     for path in map(Path, sys.argv[1:]):
         ndcg = rmse = 0.0
         with local_pool() as pool:
-            corpus, listed = load(pool, path, None, Reading())
+            corpus, listed = load(pool, path, None, CorpusOptions())
             for seed in range(SPLITS):
                 evaluation = Evaluation(pool, corpus, ("random",), 2000, seed)
                 trial = release_trial(pool, evaluation.training(), Method(), None, listed)

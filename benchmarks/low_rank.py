@@ -12,7 +12,7 @@ from unittest import mock
 import numpy as np
 
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.evaluation.contenders import release_trial
 from quietpick.server.evaluation.evaluate import Evaluation
 from quietpick.server.execution.pool import local_pool
@@ -27,7 +27,7 @@ if __name__ == "__main__":
     for path in map(Path, sys.argv[1:]):
         ndcg = np.zeros(3)
         with local_pool() as pool, mock.patch.object(low_rank, "RANK", RANK):
-            corpus, _ = load(pool, path, None, Reading())
+            corpus, _ = load(pool, path, None, CorpusOptions())
             for seed in range(SPLITS):
                 evaluation = Evaluation(pool, corpus, ("random",), 2000, seed)
                 for at, share in enumerate((0, regression._RARE_SHARE, 1)):

@@ -15,7 +15,7 @@ from matplotlib import pyplot
 
 from benchmarks.accuracy import by_implicit, rankers
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.evaluation import people
 from quietpick.server.evaluation.between_people import Crowd
 from quietpick.server.evaluation.contenders import popularity, release_trial
@@ -79,7 +79,7 @@ def by_item_knn(*given):
 def measure(path: Path, splits: int) -> Figures:
     found = defaultdict(list)
     with local_pool() as pool:
-        corpus, listed = load(pool, path, None, Reading())
+        corpus, listed = load(pool, path, None, CorpusOptions())
         for seed in range(splits):
             evaluation = Evaluation(pool, corpus, ("random",), 2000, seed)
             for key, value in one_split(evaluation, listed, seed).items():

@@ -20,7 +20,7 @@ from benchmarks import peers
 from benchmarks.timing import CLIENT, SERVER, Cost, by_turns, median_call, run
 from quietpick.client import Recommender
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.classic.similarities import SIMILARITIES
 from quietpick.server.model.fit import fit
@@ -73,7 +73,7 @@ def similarities(given: argparse.Namespace, work: Path) -> None:
 
 def pearson_fit(corpus: Path) -> None:
     with local_pool() as pool:
-        loaded, _ = load(pool, corpus / "ratings.csv", None, Reading())
+        loaded, _ = load(pool, corpus / "ratings.csv", None, CorpusOptions())
         fit(pool, loaded, Method.parse("pearson"), None)
 
 

@@ -10,7 +10,7 @@ from quietpick.server.catalogue.tags import with_tags
 from quietpick.server.corpus.columns import check_not_swapped, describe
 from quietpick.server.corpus.files import locate
 from quietpick.server.corpus.ratings import Corpus, read_corpus
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.catalogue import published_items
@@ -36,7 +36,7 @@ class Built:
 
 
 def load(
-    pool: Pool, source: Path, items: Path | None, reading: Reading, protected: bool = False
+    pool: Pool, source: Path, items: Path | None, reading: CorpusOptions, protected: bool = False
 ) -> tuple[Corpus, dict[str, Item]]:
     """Read a corpus and its catalogue."""
     reading = replace(reading, protected=protected)

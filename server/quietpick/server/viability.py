@@ -16,13 +16,14 @@ from quietpick.server.privacy.boundary import threshold, vector_sum
 from quietpick.server.privacy.noise import UNIT
 from quietpick.server.privacy.settings import DELTA, THRESHOLD_DELTA
 
-MOST_RISK = 1e-3
+MOST_RISK = 0.01
 """The largest chance, in a build that goes ahead, that no item passes the noisy threshold."""
 
 
 def names_an_item(pool: Pool, corpus: Corpus, people: int, epsilon: float) -> bool:
     """Say whether some item is all but sure to pass the threshold."""
-    sigma = largest_count_noise(people, mu_for(epsilon, DELTA - THRESHOLD_DELTA))
+    mu = mu_for(epsilon, DELTA - THRESHOLD_DELTA)
+    sigma = largest_count_noise(people, mu, corpus.feedback, corpus.declared)
     bar, counts = threshold(sigma), np.zeros(len(corpus.ids))
     columns = contributions.ItemColumns(np.arange(len(counts)), len(counts))
     for shard in corpus.shards:  # counts only grow, so a large corpus's first shard settles it

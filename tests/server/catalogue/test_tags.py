@@ -52,3 +52,8 @@ def test_another_kind_of_table_is_passed_over():
     found, summary = keywords("c", "--public-data")
     assert found["B"] == ()
     assert "Passed over c/tags.csv" in " ".join(summary.split())
+
+
+def test_lines_may_end_in_carriage_returns():
+    write("c/tags.csv", "userId;movieId;tag\rann;B;submarine\r")
+    assert keywords("c", "--public-data")[0]["B"] == ("submarine",)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.shards import join
 from quietpick.shared.errors import SettingError, UserError
@@ -17,7 +17,7 @@ def read(path, protected=False, part_bytes=2**23, **reading):
     with local_pool(2) as pool:
         pool.part_bytes, pool.batch_parts = part_bytes, 3
         try:
-            corpus, _ = load(pool, Path(path), None, Reading(**reading), protected)
+            corpus, _ = load(pool, Path(path), None, CorpusOptions(**reading), protected)
         except SettingError as error:
             raise UserError(f"{error} {option_advice(error)}") from None
         return corpus, join(*(shard.result() for shard in corpus.shards))

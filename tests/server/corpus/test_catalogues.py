@@ -6,7 +6,7 @@ import json
 import pytest
 
 from quietpick.server.catalogue.items import parse_details, read_catalogue, table_text
-from quietpick.server.corpus.files import File, locate
+from quietpick.server.corpus.files import CorpusFile, locate
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import Item
 from tests.support import write
@@ -101,7 +101,7 @@ DETAILS = {
     ids=["csv", "json lines"],
 )
 def test_details_need_no_ids(name, content):
-    assert parse_details(table_text(File(write(name, content), name)), name).items == [
+    assert parse_details(table_text(CorpusFile(write(name, content), name)), name).items == [
         Item(
             "",
             "Tide",

@@ -5,7 +5,7 @@ import pytest
 
 from quietpick.client import Recommender
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.evaluation.between_people import Crowd
 from quietpick.server.evaluation.people import Case
 from quietpick.server.execution.pool import local_pool
@@ -28,7 +28,7 @@ def user_user(people, mine, method):
     """Return my similarity to each other person, and my predicted rating of each item."""
     method = Method.parse(method + "+shrinkage=0+negative")
     with local_pool() as pool:
-        corpus, _ = load(pool, table(grid(people)), None, Reading())
+        corpus, _ = load(pool, table(grid(people)), None, CorpusOptions())
         known = [(corpus.ids.index(item), float(rating)) for _, item, rating in grid({"me": mine})]
         items, ratings = map(np.array, zip(*known, strict=True))
         case, crowd = Case(items, ratings, None, items[:0], ratings[:0]), Crowd.of(corpus)

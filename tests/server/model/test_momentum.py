@@ -8,7 +8,7 @@ import pytest
 
 from quietpick.client import Recommender
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.baselines import take_census
 from quietpick.server.model.time.momentum import WEEK, WEEKS, Clock, from_noisy, noisy_clock
@@ -78,7 +78,7 @@ def test_real_ratings_with_their_dates_shuffled_give_no_momentum(movielens):
     rows = pl.read_csv(movielens / "ratings.csv")
     rows.with_columns(pl.col("timestamp").shuffle(0)).write_csv("shuffled.csv")
     with local_pool() as pool:
-        corpus, _ = load(pool, Path("shuffled.csv"), None, Reading())
+        corpus, _ = load(pool, Path("shuffled.csv"), None, CorpusOptions())
         assert fit_momentum(pool, corpus, take_census(pool, corpus).raters) is None
 
 

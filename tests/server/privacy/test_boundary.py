@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import kstest, norm
 
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.execution.cluster.connection import cluster_pool
 from quietpick.server.execution.pool import Pool, local_pool
 from quietpick.server.privacy import boundary, contributions
@@ -65,7 +65,7 @@ MEASUREMENTS = {
 
 
 def opened(pool, rows):
-    reading = Reading(scale=Scale(-1e6, 1e6), unrated="-7")
+    reading = CorpusOptions(scale=Scale(-1e6, 1e6), unrated="-7")
     corpus, _ = load(pool, table(rows).resolve(), None, reading, protected=True)
     return lambda: Boundary(pool, corpus.shards, corpus.ids, Privacy(4, public_catalogue=True))
 
@@ -172,7 +172,7 @@ def test_the_pairs_are_the_obvious_sum():
         matrix[np.ix_(items, items)] = 1 + (sessions[:, None] == sessions)
         expected += matrix / np.linalg.norm(shrinking @ matrix @ shrinking)
     with local_pool(1) as pool:
-        corpus, _ = load(pool, table(rows), None, Reading())
+        corpus, _ = load(pool, table(rows), None, CorpusOptions())
         given = IDS, CENTRING, 0, True, SHRINKING
         found = Boundary(pool, corpus.shards, corpus.ids, Privacy(1e6)).gram(0.9, *given)
     assert found.values == pytest.approx(expected, abs=0.008)

@@ -13,7 +13,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.execution.pool import local_pool
 from quietpick.shared.errors import UserError
 
@@ -78,7 +78,9 @@ def parsed(form, rows, part_bytes):
     with local_pool(1) as pool:
         pool.part_bytes = part_bytes
         try:
-            corpus, _ = load(pool, save(form, rows), None, Reading(**form.options), protected=True)
+            corpus, _ = load(
+                pool, save(form, rows), None, CorpusOptions(**form.options), protected=True
+            )
         except UserError:
             return None
         people = defaultdict(set)

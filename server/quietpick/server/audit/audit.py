@@ -8,7 +8,7 @@ from quietpick.server.assemble import assemble
 from quietpick.server.audit.guesser import (
     GUESSES,
     Clues,
-    View,
+    ReleaseView,
     gather_clues,
     membership,
     precision,
@@ -136,7 +136,7 @@ class _Run:
     ) -> None:
         self.pool, self.corpus, self.method, self.privacy = pool, corpus, method, privacy
         self.typical, self.cases = typical, cases
-        self.old = View([self._release(typical)])
+        self.old = ReleaseView([self._release(typical)])
 
     def _release(self, absent: People) -> Trial:
         corpus = people.without(self.pool, self.corpus, absent)
@@ -149,7 +149,7 @@ class _Run:
         clues: dict[str, list[Clues]] = {name: [] for name in ("new", "both", "control")}
         for number, batch in enumerate(batches):
             absent = np.delete(self.typical, batch)
-            new = View([self._release(absent) for _ in range(builds)])
+            new = ReleaseView([self._release(absent) for _ in range(builds)])
             cases = [self.cases[at] for at in batch]
             clues["new"] += gather_clues(cases, [new])
             clues["both"] += gather_clues(cases, [self.old, new])

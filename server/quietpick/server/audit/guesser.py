@@ -23,7 +23,7 @@ _FOLDS = 5
 _NEWTON_STEPS = 8
 
 
-class View:
+class ReleaseView:
     """What some releases show on average, with items in the corpus's order."""
 
     def __init__(self, trials: list[Trial]) -> None:
@@ -58,7 +58,7 @@ class Clues:
     membership: Floats
 
 
-def gather_clues(cases: list[Case], views: list[View]) -> list[Clues]:
+def gather_clues(cases: list[Case], views: list[ReleaseView]) -> list[Clues]:
     """Read one view alone, or an old and a new one with all that differs between them."""
     items, trial = len(views[0].place), views[0].trial
     tastes = known_matrix(cases, items)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from quietpick.server.catalogue import imdb, wikidata
 from quietpick.server.catalogue.items import parse_details, table_text
-from quietpick.server.corpus.files import File
+from quietpick.server.corpus.files import CorpusFile
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import Catalogue, Item
 
@@ -37,7 +37,7 @@ def read_details(path: Path, catalogue: Catalogue) -> Details:
         return Details(items, [source], imdb.CREDIT, public=True, personal=True)
     items, sources, from_wikidata = [], [], []
     for file in _tables_in(path) if path.is_dir() else [path]:
-        text = table_text(File(file, str(file)))
+        text = table_text(CorpusFile(file, str(file)))
         plain = wikidata.as_plain_table(text, str(file))
         listing = parse_details(plain.text if plain else text, str(file))
         if not listing.items:

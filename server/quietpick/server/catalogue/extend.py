@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quietpick.server.catalogue.details import Details, read_details
-from quietpick.server.catalogue.joining import Doubt, agreeing_with_ids, join
+from quietpick.server.catalogue.joining import DoubtfulEntry, agreeing_with_ids, join
 from quietpick.server.model.details.layer import with_details
 from quietpick.server.privacy.catalogue import published_details
 from quietpick.shared.release.catalogue import Catalogue, Item
@@ -41,7 +41,7 @@ class Extended:
     sources: list[str]
     enriched: int
     added: int
-    doubts: list[Doubt]
+    doubts: list[DoubtfulEntry]
     nameless: int
     private: bool
     withheld: int

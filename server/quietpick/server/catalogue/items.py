@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from quietpick.server.corpus.columns import ITEM_IDS
-from quietpick.server.corpus.files import File
+from quietpick.server.corpus.files import CorpusFile
 from quietpick.server.corpus.item_layouts import divided_by_spaces, headless
-from quietpick.server.corpus.reading import Reading
-from quietpick.server.corpus.source import Source
+from quietpick.server.corpus.reading import CorpusOptions
+from quietpick.server.corpus.source import TableSummary
 from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.release.catalogue import NUMBER_COLUMNS, Item
 from quietpick.shared.text import identifiers, tables
@@ -23,7 +24,6 @@ from quietpick.shared.titles import spelling
 
 MAX_BYTES = 2**30
 MAX_TEXT = 4000
-_TOP_BYTES = 100
 
 _NAMES = {
     "id": (*(name for name in ITEM_IDS if name.endswith("id")), "id", *ITEM_IDS, "isbn"),
@@ -58,25 +58,25 @@ _GAP = re.compile("[,;]")
 
 
 @dataclass(frozen=True)
-class Listing:
+class ItemTable:
     """A table's items, the line that each is on, and which of its columns were read."""
 
     items: list[Item]
     lines: list[int]
-    source: Source
+    source: TableSummary
 
 
-def parse_details(text: str, name: str) -> Listing:
+def parse_details(text: str, name: str) -> ItemTable:
     """Read any table of items, row by row. An item's id or title is empty if the row has none."""
     return _read(text, name, _IDENTIFYING, set(_NAMES), "title,year")
 
 
 def read_catalogue(
-    catalogue: File | None,
-    links: File | None,
-    reading: Reading | None = None,
+    catalogue: CorpusFile | None,
+    links: CorpusFile | None,
+    reading: CorpusOptions | None = None,
     item_column: str = "",
-) -> tuple[dict[str, Item], list[Source]]:
+) -> tuple[dict[str, Item], list[TableSummary]]:
     """Return the listed items by id, and what was read for them.
 
     The ids are in the column that `reading` names, or else in the one that has the name of the
@@ -85,7 +85,7 @@ def read_catalogue(
     items: dict[str, Item] = {}
     if catalogue is None:
         return items, []
-    reading = reading or Reading()
+    reading = reading or CorpusOptions()
     named = tables.label(reading.catalogue_id or item_column)
     names = _id_names(named, reading)
     example = f"{reading.catalogue_id or 'item_id'},title"
@@ -123,7 +123,7 @@ def read_catalogue(
             {"id"},
             {"imdb", "tmdb"},
             "item_id,imdb_id",
-            _id_names(named, Reading()),
+            _id_names(named, CorpusOptions()),
         )
         sources.append(linked.source)
         for link in linked.items:
@@ -139,7 +139,7 @@ def corpus_id(text: str) -> str:
     return identifiers.own_id(unicodedata.normalize("NFC", text))
 
 
-def _id_names(named: str, reading: Reading) -> tuple[str, ...]:
+def _id_names(named: str, reading: CorpusOptions) -> tuple[str, ...]:
     """Return the labels that the column of ids may have, best first."""
     if reading.catalogue_id:
         return (named,)
@@ -154,7 +154,7 @@ def _read(
     facts: set[str],
     example: str,
     id_names: tuple[str, ...] = _NAMES["id"],
-) -> Listing:
+) -> ItemTable:
     """Read a table whose header has one of the roles in `keys`, and another from `facts`."""
     known_names = _NAMES | {"id": id_names}
 
@@ -201,7 +201,7 @@ def _read(
     if items and not items[-1].year and tables.is_total(row):
         del items[-1], lines[-1]
         faults["closing rows of totals passed over"] += 1
-    return Listing(items, lines, Source.of(name, layout, columns, *_notes(faults)))
+    return ItemTable(items, lines, TableSummary.of(name, layout, columns, *_notes(faults)))
 
 
 def _notes(counts: dict[str, int]) -> tuple[str, ...]:
@@ -220,7 +220,7 @@ def _shorten(cells: dict[str, str], place: str) -> int:
     return len(long)
 
 
-def table_text(file: File, encoding: str | None = None) -> str:
+def table_text(file: CorpusFile, encoding: str | None = None) -> str:
     """Return a table as text, whether it is that, JSON Lines or Parquet, and gzipped or not."""
     data = file.content(MAX_BYTES)
     if not data.startswith(b"PAR1") and not re.match(rb'\s*\{\s*"', data):
@@ -251,7 +251,8 @@ def _decoded(data: bytes, name: str, encoding: str | None) -> str:
         except UnicodeError:
             return line.decode(encoding or "cp1252")
 
-    if b"\0" in data[:_TOP_BYTES]:  # UTF-16, whose lines cannot be found before it is decoded
+    # The lines of UTF-16 cannot be found before it is decoded.
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or b"\0" in data[:2]:
         return tables.decode(data, name)
     try:
         return "".join(map(decode, data.splitlines(keepends=True))).lstrip("\ufeff")

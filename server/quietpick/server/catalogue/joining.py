@@ -20,7 +20,7 @@ from quietpick.shared.titles.matching import Grade, Match
 from quietpick.shared.titles.reference import Reference, reference_to
 
 
-class Doubt(NamedTuple):
+class DoubtfulEntry(NamedTuple):
     """An entry that was `joined` on weak evidence, or else left out, and the items concerned."""
 
     entry: Item
@@ -44,7 +44,7 @@ class Join:
 
     enriched: dict[int, Item] = field(default_factory=dict)
     new: list[Item] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[DoubtfulEntry] = field(default_factory=list)
     nameless: int = 0
 
 
@@ -63,7 +63,7 @@ def join(catalogue: Catalogue, entries: Sequence[Item]) -> Join:
         if row is None:
             unmatched.append((entry, matches[at]))
         elif at in wrong:
-            result.doubts.append(Doubt(entry, [item(row)], "its id belongs to"))
+            result.doubts.append(DoubtfulEntry(entry, [item(row)], "its id belongs to"))
         else:
             claims[row].append(entry)
     for row, claiming in claims.items():
@@ -79,9 +79,9 @@ def join(catalogue: Catalogue, entries: Sequence[Item]) -> Join:
         ]
         if entry.item_id in catalogue.rows:
             owner = item(catalogue.rows[entry.item_id])
-            result.doubts.append(Doubt(entry, [owner], "its id belongs to"))
+            result.doubts.append(DoubtfulEntry(entry, [owner], "its id belongs to"))
         elif rivals:
-            result.doubts.append(Doubt(entry, rivals, "it may be"))
+            result.doubts.append(DoubtfulEntry(entry, rivals, "it may be"))
         elif entry.title:
             result.new.append(entry)
         else:
@@ -169,23 +169,25 @@ def _settle(item: Item, entries: list[Item], result: Join) -> Item | None:
     ]
     nearest = [entry for far, entry in fitting if far.no_id and far == fitting[0][0]]
     if any(merging.differ(nearest[0], entry) or entry.year != nearest[0].year for entry in nearest):
-        result.doubts += [Doubt(entry, [item], "another row also fits") for entry in entries]
+        result.doubts += [
+            DoubtfulEntry(entry, [item], "another row also fits") for entry in entries
+        ]
         return None
     enriched = None
     for far, entry in ranked:
         if far.no_id and far.no_year and not ranked[0][0].no_year:
-            result.doubts.append(Doubt(entry, [item], "it has no year, and may be"))
+            result.doubts.append(DoubtfulEntry(entry, [item], "it has no year, and may be"))
         elif not far.no_id or not merging.differ(enriched or item, entry):
             inexact = far.no_id and (far.years or far.other_spelling)
             if inexact and not merging.share_people(enriched or item, entry):
                 reason = f"the {'year' if far.years else 'title'} differs from"
-                result.doubts.append(Doubt(entry, [item], reason, joined=True))
+                result.doubts.append(DoubtfulEntry(entry, [item], reason, joined=True))
                 entry = replace(entry, imdb="", tmdb="")  # a wrong id would forbid right matches
             enriched = merging.merged(enriched or item, entry)
         elif far.years or far.other_spelling:
             result.new.append(entry)
         else:
-            result.doubts.append(Doubt(entry, [item], "its people or ids differ from"))
+            result.doubts.append(DoubtfulEntry(entry, [item], "its people or ids differ from"))
     return enriched
 
 

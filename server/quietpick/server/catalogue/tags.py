@@ -6,8 +6,8 @@ import polars as pl
 
 from quietpick.server.catalogue.items import corpus_id, table_text
 from quietpick.server.corpus.columns import ITEM_IDS, PERSON_IDS
-from quietpick.server.corpus.files import File
-from quietpick.server.corpus.source import Source
+from quietpick.server.corpus.files import CorpusFile
+from quietpick.server.corpus.source import TableSummary
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.text import tables
@@ -27,7 +27,9 @@ _ABOUT_THE_TAGGER = (
 """Tags that say where or whether someone saw a title, and nothing of the title itself."""
 
 
-def with_tags(items: dict[str, Item], file: File) -> tuple[dict[str, Item], Source | None]:
+def with_tags(
+    items: dict[str, Item], file: CorpusFile
+) -> tuple[dict[str, Item], TableSummary | None]:
     """Add keywords to the items. The source is None if the file is not a table of people's tags."""
     try:
         tags, source = _read(file)
@@ -69,8 +71,8 @@ def choose_keywords(tags: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _read(file: File) -> tuple[pl.DataFrame, Source]:
-    text = table_text(file)
+def _read(file: CorpusFile) -> tuple[pl.DataFrame, TableSummary]:
+    text = table_text(file).replace("\r\n", "\n").replace("\r", "\n")
     layout = tables.find_header(
         text, lambda header: all(set(names) & set(header) for names in _COLUMNS.values())
     )
@@ -88,4 +90,4 @@ def _read(file: File) -> tuple[pl.DataFrame, Source]:
     )
     tags = rows.select(**{role: pl.nth(at).str.strip_chars() for role, at in columns.items()})
     tags = tags.with_columns(pl.col("tag").str.to_lowercase().str.replace_all(r"[\s\p{Cc}]+", " "))
-    return tags, Source.of(file.name, layout, columns)
+    return tags, TableSummary.of(file.name, layout, columns)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from itertools import islice
 from typing import NamedTuple
 
-from quietpick.server.corpus.source import Source
+from quietpick.server.corpus.source import TableSummary
 from quietpick.shared.errors import UserError
 from quietpick.shared.text import tables
 from quietpick.shared.text.tables import Layout
@@ -47,7 +47,7 @@ _SAMPLE_ROWS = 20
 
 class Plain(NamedTuple):
     text: str
-    source: Source
+    source: TableSummary
 
 
 def as_plain_table(text: str, name: str) -> Plain | None:
@@ -79,7 +79,7 @@ def as_plain_table(text: str, name: str) -> Plain | None:
     writer.writerow(["item_id", *columns])
     for key, known in facts.items():
         writer.writerow([key, *(_cell(role, known[role]) for role in columns)])
-    return Plain(plain.getvalue(), Source.of(name, layout, {"id": subject, **columns}))
+    return Plain(plain.getvalue(), TableSummary.of(name, layout, {"id": subject, **columns}))
 
 
 def _columns(layout: Layout) -> dict[str, int]:

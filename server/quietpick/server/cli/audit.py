@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from quietpick.server.cli.options import Json, Machine, Ratings, Seed, grouped
+from quietpick.server.cli.options import JsonOption, Machine, RatingsArgument, Seed, grouped
 from quietpick.server.cli.protection import EXACT_AND_PRIVATE
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
@@ -27,14 +27,14 @@ _LEGEND = (
 
 @grouped
 def audit(
-    ratings: Ratings,
-    reading: Reading,
+    ratings: RatingsArgument,
+    reading: CorpusOptions,
     method: Method,
     machine: Machine,
     privacy: Privacy | None,
     rounds: Annotated[int, typer.Option(min=5, help="Batches of newcomers to try, at most.")] = 10,
     seed: Seed = 0,
-    as_json: Json = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Measure what successive releases reveal about a contributor. It takes about 70 builds.
 

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 import typer
 
 from quietpick.server.cli.extend import DetailsPath, print_join
-from quietpick.server.cli.options import BY_DEFAULT, Json, Machine, grouped
+from quietpick.server.cli.options import BY_DEFAULT, JsonOption, Machine, grouped
 from quietpick.server.cli.protection import explain_protection
 from quietpick.server.cli.reading_options import DatasetName, OptionalRatings, credit_for
 from quietpick.server.corpus import datasets
 from quietpick.server.corpus.files import check_output, check_replaceable
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
@@ -27,7 +27,7 @@ from quietpick.shared.terminal.render import print_fields, print_text, progress
 @grouped
 def build(
     out: Annotated[Path, typer.Option(metavar="FILE.qpk", help="The release to write.")],
-    reading: Reading,
+    reading: CorpusOptions,
     method: Method,
     machine: Machine,
     privacy: Privacy | None,
@@ -94,7 +94,7 @@ def build(
 
 
 def inspect(
-    file: Annotated[Path, typer.Argument(metavar="FILE.qpk")], as_json: Json = False
+    file: Annotated[Path, typer.Argument(metavar="FILE.qpk")], as_json: JsonOption = False
 ) -> None:
     """Verify a release, and show what it holds.
 

@@ -20,10 +20,10 @@ from quietpick.server.privacy.settings import Privacy
 from quietpick.server.site.schedule import RELEASES_A_YEAR, epsilon_for_every
 from quietpick.shared.errors import UserError
 
-Ratings = Annotated[
+RatingsArgument = Annotated[
     Path, typer.Argument(help="A CSV, TSV, :: or Parquet file, or a folder or zip.")
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, help="Another seed chooses other people.")]
 _PUBLISHABLE = [name for name, kind in SIMILARITIES.items() if not kind.between_people]
 
@@ -188,3 +188,7 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {p.name: p.annotation for p in parameters}
     return run
+
+
+Json = JsonOption
+Ratings = RatingsArgument

@@ -7,7 +7,7 @@ import typer
 
 from quietpick.server.cli.panels import option
 from quietpick.server.corpus import datasets
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.model import Scale
 from quietpick.shared.text.dates import DateOrder
@@ -67,7 +67,7 @@ def reading(
     catalogue_id_column: Annotated[
         str | None, option("Reading", "The catalogue's column of item ids.", metavar="NAME")
     ] = None,
-) -> Reading:
+) -> CorpusOptions:
     try:
         "a".encode(encoding or "utf-8")
     except (LookupError, ValueError):
@@ -75,7 +75,7 @@ def reading(
             f"{encoding!r} is not an encoding. Give --encoding a name such as cp1252 or shift_jis."
         ) from None
     columns = (person_column, item_column, rating_column, rank_column, time_column)
-    return Reading(
+    return CorpusOptions(
         *columns,
         Scale.parse(scale) if scale else None,
         dates,

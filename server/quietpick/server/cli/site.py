@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from quietpick.server.site.publish import Signed
 
 Site = Annotated[Path, typer.Option(metavar="DIR", help="The folder that a static host serves.")]
-Keys = Annotated[
+KeysOption = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="The folder of keys; by default QUIETPICK_KEYS or your own."),
 ]
@@ -38,7 +38,7 @@ KEEP = 3
 def publish(
     file: Annotated[Path, typer.Argument(metavar="FILE.qpk")],
     site: Site,
-    keys: Keys = None,
+    keys: KeysOption = None,
     days: Days = None,
     keep: Annotated[
         int, typer.Option(min=1, help="Releases to keep, for downloads in progress.")
@@ -90,7 +90,9 @@ def publish(
     _report(site, signed)
 
 
-def renew(site: Site, keys: Keys = None, days: Days = None, force: TrustClock = False) -> None:
+def renew(
+    site: Site, keys: KeysOption = None, days: Days = None, force: TrustClock = False
+) -> None:
     """Sign the site's release again, before its signatures expire.
 
     Example:
@@ -102,7 +104,7 @@ def renew(site: Site, keys: Keys = None, days: Days = None, force: TrustClock = 
 
 
 def rotate_keys(
-    site: Site, keys: Keys = None, days: Days = None, force: TrustClock = False
+    site: Site, keys: KeysOption = None, days: Days = None, force: TrustClock = False
 ) -> None:
     """Replace the signing keys. Clients follow by themselves, and then refuse the old ones.
 

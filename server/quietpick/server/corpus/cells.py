@@ -8,8 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from quietpick.server.corpus import parts
-from quietpick.server.corpus.columns import VERDICTS, Format, Table
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.columns import VERDICTS, Format, RatingsTable
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.corpus.regrouping import STARS
 from quietpick.server.corpus.times import TimeForms, read_times
 from quietpick.server.shards import Shard
@@ -62,7 +62,7 @@ def _saying(problem: str, advice: str) -> Callable[[str], UserError]:
     return lambda place: SettingError(f"{place}: {problem}.", advice)
 
 
-def parse(part: parts.Part, reading: Reading) -> Parsed:
+def parse(part: parts.Part, reading: CorpusOptions) -> Parsed:
     """Read a part, or raise an error that names its first bad row."""
     if (frame := parts.read_quickly(part)) is not None:
         try:
@@ -77,7 +77,7 @@ def parse(part: parts.Part, reading: Reading) -> Parsed:
         raise bad.error_at(f"{part.table.file.name}, {unit} {frame['line'][bad.row]}") from None
 
 
-def _parse(frame: pl.DataFrame, table: Table, reading: Reading) -> Parsed:
+def _parse(frame: pl.DataFrame, table: RatingsTable, reading: CorpusOptions) -> Parsed:
     if "disputed" in frame.columns and len(roles := frame["disputed"].drop_nulls()):
         problem = f"this row keeps its {roles[0]} under another key than the first rows do"
         option = "rating" if roles[0] == "liked" else roles[0]
@@ -141,7 +141,7 @@ def _as_ids(texts: pl.Series) -> pl.Series:
 
 
 def _ratings(
-    frame: pl.DataFrame, table: Table, reading: Reading
+    frame: pl.DataFrame, table: RatingsTable, reading: CorpusOptions
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_], frozenset[str]]:
     """Return each row's rating or rank, whether its cell is empty, and the kinds of cell seen."""
     empty = np.zeros(len(frame), bool)
@@ -177,7 +177,7 @@ def _ratings(
     return values.take(places), empty, frozenset(kinds)
 
 
-def _value(text: str, role: str, reading: Reading) -> tuple[float, str]:
+def _value(text: str, role: str, reading: CorpusOptions) -> tuple[float, str]:
     """Return a cell's value and its kind. A like and a dislike are the scale's ends."""
     number, scale = parse_number(text), reading.scale
     liked = None if role == "rank" else VERDICTS.get(text.casefold())

@@ -12,10 +12,10 @@ from enum import Enum, auto
 import polars as pl
 
 from quietpick.server.corpus import json_lines, layouts
-from quietpick.server.corpus.files import File
+from quietpick.server.corpus.files import CorpusFile
 from quietpick.server.corpus.layouts import cells_of, has_number
-from quietpick.server.corpus.reading import Reading
-from quietpick.server.corpus.source import Source, listing
+from quietpick.server.corpus.reading import CorpusOptions
+from quietpick.server.corpus.source import TableSummary, listing
 from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.text import tables
 from quietpick.shared.text.tables import Layout, label, parse_number
@@ -73,14 +73,14 @@ class Format(Enum):
 
 
 @dataclass(frozen=True)
-class Table:
+class RatingsTable:
     """A ratings file, and the position of each column that it has among the keys of `_NAMES`.
 
     `guessed` has some ids of people and items, if their columns were taken to be the first two.
     `row_labels` are those against which each row of a protected JSON Lines file is checked.
     """
 
-    file: File
+    file: CorpusFile
     format: Format
     layout: Layout
     columns: dict[str, int]
@@ -98,17 +98,17 @@ class Table:
         return {None: "events", "rank": "rankings"}.get(self.valued, "ratings")
 
     @property
-    def source(self) -> Source:
+    def source(self) -> TableSummary:
         above = self.layout.skip - any(self.layout.header) * (self.format is Format.DELIMITED)
         notes = [f"passed over {above} line{'s' * (above > 1)} above the table"] * (above > 0)
         if not self.protected:
             notes += [
                 f"{role} ids such as {', '.join(ids[:3])}" for role, ids in self.guessed.items()
             ]
-        return Source.of(self.file.name, self.layout, self.columns, *notes)
+        return TableSummary.of(self.file.name, self.layout, self.columns, *notes)
 
 
-def describe(files: list[File], reading: Reading) -> list[Table]:
+def describe(files: list[CorpusFile], reading: CorpusOptions) -> list[RatingsTable]:
     """Describe the parts of one table. A part without a header has the columns of the others."""
     given = {role: name for role in _NAMES if (name := getattr(reading, role, None)) is not None}
     wanted = _NAMES | {role: (label(name),) for role, name in given.items() if not name.isdecimal()}
@@ -138,7 +138,7 @@ def describe(files: list[File], reading: Reading) -> list[Table]:
     return found
 
 
-def check_not_swapped(table: Table, listed: Collection[str]) -> None:
+def check_not_swapped(table: RatingsTable, listed: Collection[str]) -> None:
     """Refuse guessed columns if the catalogue's ids, `listed`, are in the people's."""
     if not table.guessed:
         return
@@ -160,8 +160,8 @@ def is_value(cell: str) -> bool:
 
 
 def _top(
-    file: File, wanted: Labels, given: dict[str, str], reading: Reading, is_part: bool
-) -> tuple[Table, TopRows]:
+    file: CorpusFile, wanted: Labels, given: dict[str, str], reading: CorpusOptions, is_part: bool
+) -> tuple[RatingsTable, TopRows]:
     """Return a table whose columns have no roles yet, and its first rows."""
     text = "" if file.is_parquet else file.sample().decode(errors="replace").lstrip("\ufeff")
     if file.is_parquet:
@@ -172,10 +172,10 @@ def _top(
         form, layout = Format.DELIMITED, _layout(file, text, wanted, given, reading, is_part)
         lines = tables.top_lines(text)[layout.skip :]
         rows = [row for line in lines if any(row := cells_of(line, layout.separator))]
-    return Table(file, form, layout, {}, reading.protected), rows
+    return RatingsTable(file, form, layout, {}, reading.protected), rows
 
 
-def _parquet_top(file: File) -> tuple[Layout, TopRows]:
+def _parquet_top(file: CorpusFile) -> tuple[Layout, TopRows]:
     if _UNDECODED.search(str(file.path.absolute())):
         raise UserError(
             f"The path of {file.name} is not in UTF-8, which a Parquet file needs. "
@@ -200,7 +200,12 @@ def _json_top(text: str, name: str) -> tuple[Layout, TopRows]:
 
 
 def _layout(
-    file: File, text: str, wanted: Labels, given: dict[str, str], reading: Reading, is_part: bool
+    file: CorpusFile,
+    text: str,
+    wanted: Labels,
+    given: dict[str, str],
+    reading: CorpusOptions,
+    is_part: bool,
 ) -> Layout:
     numbers = {role: int(name) - 1 for role, name in given.items() if name.isdecimal()}
 
@@ -233,7 +238,7 @@ def _layout(
     return layout
 
 
-def _without_header(table: Table, rows: TopRows, given: dict[str, str]) -> Table:
+def _without_header(table: RatingsTable, rows: TopRows, given: dict[str, str]) -> RatingsTable:
     """Prepare a file that has no header, or refuse it if the usual order is a dangerous guess."""
     name, layout = table.file.name, table.layout
     if table.protected:  # the width must leave room for the usual columns, whatever the rows fill
@@ -263,7 +268,7 @@ def _no_header(name: str) -> SettingError:
     )
 
 
-def _row_labels(table: Table, given: dict[str, str], wanted: Labels) -> Labels:
+def _row_labels(table: RatingsTable, given: dict[str, str], wanted: Labels) -> Labels:
     """Return, for each role that the options do not leave out, the names that a row may give it."""
     if any(name.isdecimal() and name not in table.layout.header for name in given.values()):
         raise UserError(f"The keys of {table.file.name} have no fixed order. Give columns by name.")
@@ -285,7 +290,9 @@ def _row_labels(table: Table, given: dict[str, str], wanted: Labels) -> Labels:
     }
 
 
-def _assign(table: Table, rows: TopRows, given: dict[str, str], wanted: Labels) -> dict[str, int]:
+def _assign(
+    table: RatingsTable, rows: TopRows, given: dict[str, str], wanted: Labels
+) -> dict[str, int]:
     """Return the position of each role's column."""
     layout = table.layout
     found = {role: layout.find(*names) for role, names in wanted.items()}
@@ -331,7 +338,7 @@ def _guessed_order(rows: TopRows) -> tuple[str, ...]:
     return _USUAL_ORDER[:filled]
 
 
-def _missing(table: Table, role: str, more_advice: str = "") -> SettingError:
+def _missing(table: RatingsTable, role: str, more_advice: str = "") -> SettingError:
     names = listing([table.layout.spelled(at) for at in range(len(table.layout.header))])
     otherwise = ", or say {rating_column} none if there is none" if role == "rating" else ""
     return SettingError(

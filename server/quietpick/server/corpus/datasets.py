@@ -2,11 +2,11 @@
 
 import os
 import zipfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from quietpick.server.execution.pool import Report
 from quietpick.shared.errors import UserError
 
 CACHE_VARIABLE = "QUIETPICK_DATASETS"
@@ -14,8 +14,6 @@ MAX_BYTES = 2**30
 """Four times the largest of these downloads."""
 _CHUNK_BYTES = 2**16
 _TIMEOUT_SECONDS = 30
-
-Report = Callable[[str, float], None]
 
 
 @dataclass(frozen=True)

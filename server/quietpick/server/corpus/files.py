@@ -38,7 +38,7 @@ _DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeE
 
 
 @dataclass(frozen=True)
-class File:
+class CorpusFile:
     """A readable file, and the name by which its owner knows it."""
 
     path: Path
@@ -77,10 +77,10 @@ class File:
 
 @dataclass(frozen=True)
 class Files:
-    ratings: list[File]
-    items: File | None
-    links: File | None
-    tags: File | None
+    ratings: list[CorpusFile]
+    items: CorpusFile | None
+    links: CorpusFile | None
+    tags: CorpusFile | None
     passed_over: tuple[str, ...] = ()
 
 
@@ -111,21 +111,21 @@ def locate(
         if source.is_dir():
             names = _names_in(source)
             roles = _roles(names, source, items, protected)
-            files = {n: File(source.absolute() / n, str(source / n)) for n in chain(*roles)}
+            files = {n: CorpusFile(source.absolute() / n, str(source / n)) for n in chain(*roles)}
         elif source.suffix.lower() == ".zip":
             names, roles, files = _unzip(source, items, scratch, protected)
         else:
             tags = source.with_name("tags.csv")
             tagged = items and not protected and _RATINGS.fullmatch(source.name) and tags.is_file()
             names, roles = [], _Roles([str(source)], [], [], [str(tags)] if tagged else [])
-            files = {name: File(Path(name).absolute(), name) for name in chain(*roles)}
+            files = {name: CorpusFile(Path(name).absolute(), name) for name in chain(*roles)}
         files = {name: _gunzip(file, scratch) for name, file in files.items()}
     except _DAMAGED:
         raise _damaged(str(source)) from None
     unread = (name for name in names if name not in files and _is_data(name))
     return Files(
         [_as_utf8(files[name], scratch, protected, encoding) for name in roles.ratings],
-        files[roles.items[0]] if roles.items else File(items, str(items)) if items else None,
+        files[roles.items[0]] if roles.items else CorpusFile(items, str(items)) if items else None,
         files[roles.links[0]] if roles.links else None,
         files[roles.tags[0]] if roles.tags else None,
         tuple(sorted(name for name in unread if not items or source / name != items)),
@@ -211,7 +211,7 @@ def _roles(names: list[str], source: Path, catalogue: Path | None, protected: bo
 
 def _unzip(
     source: Path, catalogue: Path | None, scratch: Path, protected: bool
-) -> tuple[list[str], _Roles, dict[str, File]]:
+) -> tuple[list[str], _Roles, dict[str, CorpusFile]]:
     """Return the names in an archive, their roles, and unpacked copies of those that have one."""
     with zipfile.ZipFile(source) as archive:
         if len(archive.namelist()) > MAX_MEMBERS:
@@ -254,15 +254,15 @@ def _unpacked(path: Path) -> Iterator[bytes]:
         yield chunk
 
 
-def _gunzip(file: File, scratch: Path) -> File:
+def _gunzip(file: CorpusFile, scratch: Path) -> CorpusFile:
     if not file.name.lower().endswith(".gz"):
         return file
     with _draft(scratch) as copy:
         copy.writelines(_unpacked(file.path))
-    return File(Path(copy.name), file.name)
+    return CorpusFile(Path(copy.name), file.name)
 
 
-def _as_utf8(file: File, scratch: Path, protected: bool, encoding: str | None) -> File:
+def _as_utf8(file: CorpusFile, scratch: Path, protected: bool, encoding: str | None) -> CorpusFile:
     """Return the file, or a copy of it in UTF-8 with line feeds, which can be read in parts."""
     if file.is_parquet:
         return file
@@ -285,7 +285,7 @@ def _as_utf8(file: File, scratch: Path, protected: bool, encoding: str | None) -
                 f"{file.name} is not all in the encoding {encoding}.",
                 "Save it as UTF-8, or name the right one with {encoding}.",
             ) from None
-    return File(Path(copy.name), file.name)
+    return CorpusFile(Path(copy.name), file.name)
 
 
 def _is_ascii(sample: bytes) -> bool:
@@ -297,7 +297,7 @@ def _draft(scratch: Path) -> IO[bytes]:
     return tempfile.NamedTemporaryFile(dir=scratch, delete=False)
 
 
-def _copy(stream: IO[bytes], name: str, scratch: Path) -> File:
+def _copy(stream: IO[bytes], name: str, scratch: Path) -> CorpusFile:
     with stream, _draft(scratch) as copy:
         shutil.copyfileobj(stream, copy, 2**20)
-    return File(Path(copy.name), name)
+    return CorpusFile(Path(copy.name), name)

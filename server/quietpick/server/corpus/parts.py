@@ -15,7 +15,7 @@ from typing import BinaryIO
 import polars as pl
 
 from quietpick.server.corpus import json_lines, layouts
-from quietpick.server.corpus.columns import Format, Table, is_value
+from quietpick.server.corpus.columns import Format, RatingsTable, is_value
 from quietpick.shared.errors import SettingError, UserError
 from quietpick.shared.text import tables
 
@@ -37,7 +37,7 @@ class Part:
     `lines_before` is known only if the range has been checked to hold whole rows.
     """
 
-    table: Table
+    table: RatingsTable
     start: int
     stop: int
     lines_before: int | None = None
@@ -49,7 +49,7 @@ class Part:
         return (self.stop - self.start) * (_PARQUET_ROW if parquet else 1)
 
 
-def cut(table: Table, size: int) -> list[Part]:
+def cut(table: RatingsTable, size: int) -> list[Part]:
     """Return parts of about `size` bytes, taking each line for a row."""
     path = table.file.path
     if table.format is Format.PARQUET:
@@ -61,7 +61,7 @@ def cut(table: Table, size: int) -> list[Part]:
     return [Part(table, at, min(at + size, end)) for at in range(start, end, size)]
 
 
-def cut_between_rows(table: Table, size: int) -> list[Part]:
+def cut_between_rows(table: RatingsTable, size: int) -> list[Part]:
     """Like `cut`, but go through the whole file to see where its rows end."""
     if table.format is not Format.DELIMITED:
         return cut(table, size)
@@ -93,7 +93,9 @@ def cut_between_rows(table: Table, size: int) -> list[Part]:
     return [*parts, Part(table, start, end, before)] if end > start else parts
 
 
-def _check_swallows_no_row(table: Table, first: int, cells: list[str], more: list[str]) -> None:
+def _check_swallows_no_row(
+    table: RatingsTable, first: int, cells: list[str], more: list[str]
+) -> None:
     """Refuse a row if any of its further lines could be somebody else's row.
 
     One person's stray quotation marks would otherwise remove all the rows between them.
@@ -186,7 +188,7 @@ def _read_delimited(part: Part, data: bytes) -> pl.DataFrame | None:
     return None if too_wide else frame
 
 
-def _check_one_separator(table: Table, data: bytes) -> None:
+def _check_one_separator(table: RatingsTable, data: bytes) -> None:
     """Without a header the first row chose the separator, so every row must choose the same."""
     preferred = layouts.SEPARATORS[: layouts.SEPARATORS.index(table.layout.separator)]
     if other := next((separator for separator in preferred if separator.encode() in data), None):
@@ -233,12 +235,12 @@ def _binary_ids(column: pl.Series) -> pl.Series:
     return column.replace_strict(spelled, default=None, return_dtype=pl.String)
 
 
-def _read_json(table: Table, data: bytes) -> pl.DataFrame:
+def _read_json(table: RatingsTable, data: bytes) -> pl.DataFrame:
     keys = {role: table.layout.header[at] for role, at in table.columns.items()}
     return json_lines.read_objects(data, keys, table.row_labels)
 
 
-def _read_json_with_lines(table: Table, lines: list[str], before: int) -> pl.DataFrame:
+def _read_json_with_lines(table: RatingsTable, lines: list[str], before: int) -> pl.DataFrame:
     numbered = {number: line for number, line in enumerate(lines, before + 1) if line.strip()}
     try:
         frame = _read_json(table, json_lines.rewritten(numbered.items(), table.file.name) or b"{}")
@@ -257,7 +259,7 @@ def _bytes(part: Part) -> tuple[int, bytes]:
         return start, file.read(stop - start).removeprefix(_BOM)
 
 
-def _line_start(file: BinaryIO, at: int, table: Table) -> int:
+def _line_start(file: BinaryIO, at: int, table: RatingsTable) -> int:
     """Return the first place, from byte `at` on, where a line begins."""
     return file.seek(at - 1) + len(_line(file, table.file.name)) if at else 0
 
@@ -272,7 +274,7 @@ def _line(file: BinaryIO, name: str) -> bytes:
     return line
 
 
-def _decode(line: bytes, table: Table, number: int) -> str:
+def _decode(line: bytes, table: RatingsTable, number: int) -> str:
     try:
         return line.decode().lstrip("\ufeff").replace("\r", "")
     except UnicodeError:
@@ -282,7 +284,7 @@ def _decode(line: bytes, table: Table, number: int) -> str:
         ) from None
 
 
-def _count_lines(table: Table, size: int) -> int:
+def _count_lines(table: RatingsTable, size: int) -> int:
     with table.file.path.open("rb") as file:
         sizes = (min(2**20, size - at) for at in range(0, size, 2**20))
         return sum(file.read(each).count(b"\n") for each in sizes)

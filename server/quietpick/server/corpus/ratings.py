@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 
 from quietpick.server.corpus import cells, parts, regrouping, scales, times
-from quietpick.server.corpus.columns import Table
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.columns import RatingsTable
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.corpus.regrouping import STARS
-from quietpick.server.corpus.scales import Tally
-from quietpick.server.corpus.source import Source, listing, merged
+from quietpick.server.corpus.scales import RatingCounts
+from quietpick.server.corpus.source import TableSummary, listing, merged
 from quietpick.server.execution.pool import Pool
 from quietpick.server.shards import Shard, join
 from quietpick.server.tasks import Remote
@@ -42,12 +42,13 @@ class Corpus:
     anonymous: int = 0
     unrated: int = 0
     declared: Scale | None = None
-    sources: tuple[Source, ...] = ()
-    catalogue_sources: tuple[Source, ...] = ()
+    sources: tuple[TableSummary, ...] = ()
+    catalogue_sources: tuple[TableSummary, ...] = ()
     unread_files: tuple[str, ...] = ()
 
     def account(self) -> dict[str, str]:
         """Say what was read and what was passed over. It is exact, so for the operator alone."""
+        rows = "row" if self.anonymous == 1 else "rows"
         return {
             "Read": ". ".join(map(str, self.sources)),
             "Catalogue": ". ".join(map(str, self.catalogue_sources)),
@@ -56,7 +57,7 @@ class Corpus:
             if self.unrated
             else "",
             "Dropped": f"{self.duplicates:,} duplicate and {self.empty:,} empty rows"
-            + (f", and {self.anonymous:,} rows with no person" if self.anonymous else ""),
+            + (f", and {self.anonymous:,} {rows} with no person" if self.anonymous else ""),
         }
 
 
@@ -65,7 +66,7 @@ class _Summary(NamedTuple):
     rows: int
     empty: int
     anonymous: int
-    tally: Tally
+    tally: RatingCounts
     kinds: frozenset[str]
     time_forms: list[times.TimeForms]
 
@@ -84,7 +85,7 @@ class _Plan(NamedTuple):
     shards: int
 
 
-def read_corpus(pool: Pool, tables: list[Table], reading: Reading) -> Corpus:
+def read_corpus(pool: Pool, tables: list[RatingsTable], reading: CorpusOptions) -> Corpus:
     feedback = tables[0].feedback
     if reading.unrated is not None and feedback != "ratings":
         raise SettingError(
@@ -141,7 +142,7 @@ def read_corpus(pool: Pool, tables: list[Table], reading: Reading) -> Corpus:
     )
 
 
-def _no_ratings(table: Table, anonymous: int = 0) -> SettingError:
+def _no_ratings(table: RatingsTable, anonymous: int = 0) -> SettingError:
     advice = "Check that it is the right file."
     if anonymous:
         advice = "None of its rows has a person. Check {person_column}."
@@ -151,7 +152,7 @@ def _no_ratings(table: Table, anonymous: int = 0) -> SettingError:
 
 
 def _check_ratings(
-    pool: Pool, plan: _Plan, reading: Reading, summary: _Summary, table: Table
+    pool: Pool, plan: _Plan, reading: CorpusOptions, summary: _Summary, table: RatingsTable
 ) -> None:
     """Refuse ratings that cannot all be on one scale, unless the operator has declared it."""
     if reading.scale or "numbers" not in summary.kinds:
@@ -170,7 +171,7 @@ def _check_ratings(
         scales.check_standard(summary.tally, name, column)
 
 
-def _plan(pool: Pool, cuts: list[list[parts.Part]], first: Table) -> _Plan:
+def _plan(pool: Pool, cuts: list[list[parts.Part]], first: RatingsTable) -> _Plan:
     """Share out the parts of each file.
 
     Each pair of a batch and a shard makes a task, so both are as large as the pool allows, as long
@@ -193,13 +194,15 @@ def _plan(pool: Pool, cuts: list[list[parts.Part]], first: Table) -> _Plan:
     return _Plan(list(filter(None, batches)), min(tasks(pool.shard_parts, 6), MAX_SHARDS))
 
 
-def _read_all(pool: Pool, plan: _Plan, reading: Reading) -> tuple[list[Remote[_Read]], _Summary]:
+def _read_all(
+    pool: Pool, plan: _Plan, reading: CorpusOptions
+) -> tuple[list[Remote[_Read]], _Summary]:
     reads = (pool.submit(_read, batch, reading, plan.shards) for batch in plan.batches)
     dealt, summaries = pool.spread("Reading", reads, len(plan.batches), _summary)
     return dealt, _merge(summaries)
 
 
-def _read(batch: list[parts.Part], reading: Reading, count: int) -> _Read:
+def _read(batch: list[parts.Part], reading: CorpusOptions, count: int) -> _Read:
     dealt, summaries = [], []
     for part in batch:
         parsed = cells.parse(part, reading)
@@ -212,7 +215,7 @@ def _summarise(parsed: cells.Parsed) -> _Summary:
     ids, rows = parsed.ids, parsed.rows
     if parsed.empty or parsed.anonymous:  # an item may have been on dropped rows alone
         ids = ids.filter(np.bincount(rows.items, minlength=len(ids)) > 0)
-    tally = Tally.of(rows.ratings)
+    tally = RatingCounts.of(rows.ratings)
     return _Summary(
         ids,
         len(rows.items),
@@ -232,7 +235,7 @@ def _merge(summaries: list[_Summary]) -> _Summary:
         sum(part.rows for part in summaries),
         sum(part.empty for part in summaries),
         sum(part.anonymous for part in summaries),
-        Tally.merge([part.tally for part in summaries]),
+        RatingCounts.merge([part.tally for part in summaries]),
         frozenset().union(*(part.kinds for part in summaries)),
         [form for part in summaries for form in part.time_forms],
     )

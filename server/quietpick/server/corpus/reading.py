@@ -8,7 +8,7 @@ from quietpick.shared.text.tables import parse_number
 
 
 @dataclass(frozen=True)
-class Reading:
+class CorpusOptions:
     """Columns by name or by number from 1, where the usual names do not find them."""
 
     person: str | None = None
@@ -36,3 +36,6 @@ class Reading:
         if (number := parse_number(self.unrated)) is not None:
             return parse_number(text) == number
         return text.casefold() == self.unrated.strip().casefold()
+
+
+Reading = CorpusOptions

@@ -22,14 +22,14 @@ _COUNT_NAMES = ("count", "plays", "views", "clicks", "listens")
 
 
 @dataclass(frozen=True)
-class Tally:
+class RatingCounts:
     """How often each rating is given. `values` ascend."""
 
     values: NDArray[np.float64]
     counts: NDArray[np.int64]
 
     @classmethod
-    def of(cls, ratings: NDArray[np.float32]) -> "Tally":
+    def of(cls, ratings: NDArray[np.float32]) -> "RatingCounts":
         """Count the ratings that are not NaN. The lowest and the highest are always exact."""
         values, counts = np.unique(ratings, return_counts=True)
         values, counts = values[~np.isnan(values)], counts[~np.isnan(values)]
@@ -39,7 +39,7 @@ class Tally:
         return cls.merge([cls(values.astype(float), counts)])
 
     @classmethod
-    def merge(cls, tallies: Sequence["Tally"]) -> "Tally":
+    def merge(cls, tallies: Sequence["RatingCounts"]) -> "RatingCounts":
         values, places = np.unique(np.concatenate([t.values for t in tallies]), return_inverse=True)
         counts = np.bincount(places, np.concatenate([t.counts for t in tallies]), len(values))
         return cls(values, counts.astype(np.int64))
@@ -61,12 +61,12 @@ class Tally:
     def median(self) -> float:
         return float(self.values[np.searchsorted(self.counts.cumsum(), self.rows / 2)])
 
-    def within(self, low: float, high: float) -> "Tally":
+    def within(self, low: float, high: float) -> "RatingCounts":
         inside = (low <= self.values) & (self.values <= high)
-        return Tally(self.values[inside], self.counts[inside])
+        return RatingCounts(self.values[inside], self.counts[inside])
 
 
-def infer(tally: Tally, declared: Scale | None) -> Scale:
+def infer(tally: RatingCounts, declared: Scale | None) -> Scale:
     """Infer the scale from the ratings, or only its step if it was declared."""
     low, high = tally.ends
     if declared:
@@ -80,7 +80,7 @@ def infer(tally: Tally, declared: Scale | None) -> Scale:
     return Scale(low, high, float(f"{step or (high - low) / 100:.4g}"))
 
 
-def check_marker(tally: Tally, name: str, column: str, protected: bool) -> None:
+def check_marker(tally: RatingCounts, name: str, column: str, protected: bool) -> None:
     """Refuse a lowest value of 0 or -1 that may mean "not rated"."""
     low, high = tally.ends
     if tally.rows < _ENOUGH or low not in (0, -1) or low == high:
@@ -97,7 +97,7 @@ def check_marker(tally: Tally, name: str, column: str, protected: bool) -> None:
         )
 
 
-def without_strays(tally: Tally) -> Scale | None:
+def without_strays(tally: RatingCounts) -> Scale | None:
     """Return the usual scale that holds all but a few stray ratings, if there are such."""
     low, high = tally.ends
     large = tally.within(_TOPS[1] + 1, np.inf)
@@ -120,14 +120,14 @@ def without_strays(tally: Tally) -> Scale | None:
     return None
 
 
-def _is_skewed(tally: Tally) -> bool:
+def _is_skewed(tally: RatingCounts) -> bool:
     high = tally.ends[1]
     return (
         tally.ends[0] >= 0 and high > _TOPS[1] and len(tally.values) > 5 and 5 * tally.median < high
     )
 
 
-def check_counts(tally: Tally, name: str, column: str, protected: bool) -> None:
+def check_counts(tally: RatingCounts, name: str, column: str, protected: bool) -> None:
     """Refuse counts, such as of plays: as ratings, all but the few largest would be dislikes."""
     low, high = tally.ends
     if low >= 0 and (_is_skewed(tally) or high > _TOPS[-1] or label(column).endswith(_COUNT_NAMES)):
@@ -140,7 +140,7 @@ def check_counts(tally: Tally, name: str, column: str, protected: bool) -> None:
         )
 
 
-def check_standard(tally: Tally, name: str, column: str) -> None:
+def check_standard(tally: RatingCounts, name: str, column: str) -> None:
     """Refuse ratings that are on none of the scales among which a protected build can choose."""
     low, high = tally.ends
     top = next((top for top in TOPS if high < top + min(top / 5, 1)), None)

@@ -8,7 +8,7 @@ _LISTED = 12  # more names than this would bury the rest of a summary
 
 
 @dataclass(frozen=True)
-class Source:
+class TableSummary:
     """One table. `columns` gives, for each role, the column as the file spells it."""
 
     name: str
@@ -17,7 +17,7 @@ class Source:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, name: str, layout: Layout, columns: dict[str, int], *notes: str) -> "Source":
+    def of(cls, name: str, layout: Layout, columns: dict[str, int], *notes: str) -> "TableSummary":
         unused = (at for at in range(len(layout.header)) if at not in columns.values())
         read = {role: layout.spelled(at) for role, at in columns.items()}
         return cls(name, read, tuple(map(layout.spelled, unused)), notes)
@@ -31,9 +31,9 @@ class Source:
         return "; ".join([f"{self.name}: {read}", *unused, *self.notes])
 
 
-def merged(parts: list[Source]) -> tuple[Source, ...]:
+def merged(parts: list[TableSummary]) -> tuple[TableSummary, ...]:
     """Put the parts that were read alike on one line."""
-    groups: dict[str, list[Source]] = {}
+    groups: dict[str, list[TableSummary]] = {}
     for part in parts:
         groups.setdefault(str(replace(part, name="")), []).append(part)
     return tuple(

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.shared.text import dates
 from quietpick.shared.text.dates import CALENDAR_NUMBERS, LATEST, DateError, DateOrder
 
@@ -30,7 +30,7 @@ class TimeForms:
     calendar_numbers: bool = False
 
 
-def read_times(column: pl.Series, reading: Reading) -> tuple[NDArray[Any], TimeForms]:
+def read_times(column: pl.Series, reading: CorpusOptions) -> tuple[NDArray[Any], TimeForms]:
     """Return Unix seconds, with 0 for an undated row. Ambiguous dates are read day first."""
     whole = column.cast(pl.UInt32, strict=False)
     if not whole.null_count() and whole.is_between(EARLIEST, LATEST).all():
@@ -68,7 +68,7 @@ def read_times(column: pl.Series, reading: Reading) -> tuple[NDArray[Any], TimeF
     return times.clip(0, LATEST), forms
 
 
-def _readings(texts: list[str], reading: Reading) -> dict[DateOrder, dict[str, float]]:
+def _readings(texts: list[str], reading: CorpusOptions) -> dict[DateOrder, dict[str, float]]:
     """Return the seconds of each text, under each order of day and month that fits them all."""
     usable = {
         text: re.sub(r"\b(9999|0001)\b", lambda year: _ENDS_OF_TIME[year[0]], text)
@@ -90,7 +90,7 @@ def _readings(texts: list[str], reading: Reading) -> dict[DateOrder, dict[str, f
     }
 
 
-def settled(forms: Sequence[TimeForms], reading: Reading) -> Reading:
+def settled(forms: Sequence[TimeForms], reading: CorpusOptions) -> CorpusOptions:
     """Return how the parts must be read to agree. If that is not `reading`, read them again."""
     counters = any(form.counters for form in forms) and not reading.protected
     if counters and any(form.calendar_numbers for form in forms):

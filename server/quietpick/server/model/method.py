@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 
-from quietpick.server.model.classic.formulas import FACTORS, VOTING, Formula
+from quietpick.server.model.classic.formulas import FACTORS, VOTING, SimilarityFormula
 from quietpick.server.model.classic.similarities import (
     ANY_METHOD,
     DEFAULT,
@@ -53,7 +53,7 @@ class Method:
             raise UserError("A threshold, shrinkage or penalty must be a number from 0 up.")
 
     @property
-    def formula(self) -> Formula:
+    def formula(self) -> SimilarityFormula:
         if self.components:
             return FACTORS
         return VOTING if self.default_voting else self.similarity.formula

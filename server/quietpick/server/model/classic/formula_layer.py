@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import linalg, sparse
 
 from quietpick.server.execution.pool import Pool
-from quietpick.server.model.classic.formulas import COUNT_LANE, PRODUCT_LANE, Columns, Weights
+from quietpick.server.model.classic.formulas import COUNT_LANE, PRODUCT_LANE, ItemTotals, Weights
 from quietpick.server.model.engine.blocks import Matrix
 from quietpick.server.model.engine.kernel import Block, Pairs
 from quietpick.server.model.engine.pruning import Strongest
@@ -26,7 +26,7 @@ class _Weigher:
 
     method: Method
     floor: int
-    items: Columns
+    items: ItemTotals
     rarity: Weights
 
     def __call__(self, pairs: Pairs) -> tuple[Rows, Rows, Weights]:
@@ -58,7 +58,7 @@ def formula_draft(pool: Pool, matrix: Matrix, method: Method, floor: int, neighb
         np.float32
     )
     rarity = (np.maximum(matrix.raters, 1) ** -0.5).astype(np.float32)
-    weigher = _Weigher(method, floor, Columns(matrix.totals, inverse_norms, factors), rarity)
+    weigher = _Weigher(method, floor, ItemTotals(matrix.totals, inverse_norms, factors), rarity)
     return Draft(pool.share(weigher), Strongest(np.ones(len(rarity), np.float32), neighbours))
 
 

@@ -42,7 +42,7 @@ COMMON_LANES = (Lane(Per.PERSON), Lane(Per.EMPHASIS, VALUE, VALUE))
 COUNT_LANE, PRODUCT_LANE = range(len(COMMON_LANES))
 
 
-class Columns(NamedTuple):
+class ItemTotals(NamedTuple):
     """What formulas know of each item.
 
     `totals` are its sums with itself, lane by lane. `inverse_norms` is 1 / its column's L2 norm,
@@ -54,20 +54,20 @@ class Columns(NamedTuple):
     factors: Weights
 
 
-class Formula(NamedTuple):
+class SimilarityFormula(NamedTuple):
     """`lanes` are the sums that `weigh` needs after COMMON_LANES."""
 
-    weigh: Callable[[Columns, Rows, Rows, Weights], Weights]
+    weigh: Callable[[ItemTotals, Rows, Rows, Weights], Weights]
     lanes: tuple[Lane, ...] = ()
 
 
-def _cosine(items: Columns, rows: Rows, columns: Rows, sums: Weights) -> Weights:
+def _cosine(items: ItemTotals, rows: Rows, columns: Rows, sums: Weights) -> Weights:
     from quietpick.server.model.classic.cosine import cosines  # the help must not wait for numba
 
     return cosines(items.inverse_norms, rows, columns, sums[:, PRODUCT_LANE])
 
 
-def _correlation(items: Columns, rows: Rows, columns: Rows, sums: Weights) -> Weights:
+def _correlation(items: ItemTotals, rows: Rows, columns: Rows, sums: Weights) -> Weights:
     _, ab, a, b, n, aa, bb, _ = sums.T
     return _pearson(n, a, b, ab, aa, bb)
 
@@ -80,7 +80,7 @@ def _pearson(n: Weights, a: Weights, b: Weights, ab: Weights, aa: Weights, bb: W
     return np.asarray((n * ab - a * b) * varies / scale, np.float32)
 
 
-class _Votes(NamedTuple):
+class _VoteLanes(NamedTuple):
     """The lanes of VOTING, for the values a and b and the default vote d."""
 
     n: Any
@@ -93,10 +93,10 @@ class _Votes(NamedTuple):
     padding: Any
 
 
-def _voting(items: Columns, rows: Rows, columns: Rows, sums: Weights) -> Weights:
+def _voting(items: ItemTotals, rows: Rows, columns: Rows, sums: Weights) -> Weights:
     """Correlate over all who rated either item, with each one's mean d for the missing rating."""
     both, one, other = (
-        _Votes(*lanes.T) for lanes in (sums, items.totals[rows], items.totals[columns])
+        _VoteLanes(*lanes.T) for lanes in (sums, items.totals[rows], items.totals[columns])
     )
     return _pearson(
         one.n + other.n - both.n,
@@ -108,7 +108,7 @@ def _voting(items: Columns, rows: Rows, columns: Rows, sums: Weights) -> Weights
     )
 
 
-def _factor_cosine(items: Columns, rows: Rows, columns: Rows, sums: Weights) -> Weights:
+def _factor_cosine(items: ItemTotals, rows: Rows, columns: Rows, sums: Weights) -> Weights:
     if not len(rows):
         return np.empty(0, np.float32)
     begins, first = np.diff(rows, prepend=-1) != 0, columns.min()
@@ -116,9 +116,9 @@ def _factor_cosine(items: Columns, rows: Rows, columns: Rows, sums: Weights) -> 
     return np.asarray(products[np.cumsum(begins) - 1, columns - first])
 
 
-COSINE = Formula(_cosine)
-FACTORS = Formula(_factor_cosine)
-CORRELATION = Formula(
+COSINE = SimilarityFormula(_cosine)
+FACTORS = SimilarityFormula(_factor_cosine)
+CORRELATION = SimilarityFormula(
     _correlation,
     (
         Lane(Per.EMPHASIS, VALUE),
@@ -128,7 +128,7 @@ CORRELATION = Formula(
         Lane(Per.EMPHASIS, ONE, SQUARE),
     ),
 )
-VOTING = Formula(
+VOTING = SimilarityFormula(
     _voting,
     (
         Lane(Per.VOTE, VALUE),

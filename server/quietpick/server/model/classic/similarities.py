@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from quietpick.server.model.classic.formulas import CORRELATION, COSINE, FACTORS, Formula
+from quietpick.server.model.classic.formulas import CORRELATION, COSINE, FACTORS, SimilarityFormula
 from quietpick.shared.release.model import Floats
 
 SHRINKAGE = 50.0  # the co-raters at which a weight counts for half
@@ -59,7 +59,7 @@ class Similarity:
     item_centred: bool = False
     ranked: bool = False
     """An item's values are replaced by their ranks."""
-    formula: Formula = COSINE
+    formula: SimilarityFormula = COSINE
     squared_norms: Callable[[Floats], Floats] = _own
     """From the columns' squared L2 norms to those by which a cosine divides."""
     components: int | None = None

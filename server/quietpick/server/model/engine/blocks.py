@@ -13,7 +13,7 @@ from quietpick.server.execution.pool import Pool
 from quietpick.server.model.baselines import residuals_of
 from quietpick.server.model.classic.formulas import COMMON_LANES, Lane, Per
 from quietpick.server.model.classic.similarities import Values
-from quietpick.server.model.engine.kernel import LANES, MAX_BLOCK, Block, Terms, item_sums
+from quietpick.server.model.engine.kernel import LANES, MAX_BLOCK, Block, Coefficients, item_sums
 from quietpick.server.model.fitted import Baselines
 from quietpick.server.model.method import Method
 from quietpick.server.shards import Shard, order_of, sessions_of
@@ -55,13 +55,15 @@ class Encoding:
         return lanes + [Lane(Per.PERSON)] * padding
 
     @property
-    def terms(self) -> Terms:
+    def terms(self) -> Coefficients:
         def table(side: list[Any]) -> NDArray[np.float32]:
             size = min(len(side), LANES)
             return np.array(side, np.float32).reshape(-1, size, 3).transpose(0, 2, 1).copy()
 
         lanes = self.lanes
-        return Terms(table([lane.left for lane in lanes]), table([lane.right for lane in lanes]))
+        return Coefficients(
+            table([lane.left for lane in lanes]), table([lane.right for lane in lanes])
+        )
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class Matrix:
     blocks: list[Remote[Block]]
     edges: list[int]
     raters: Rows
-    terms: Terms
+    terms: Coefficients
     weights: Remote[NDArray[np.float32]]
     people: int
     totals: NDArray[np.float64]

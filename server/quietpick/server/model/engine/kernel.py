@@ -47,7 +47,7 @@ class Block(NamedTuple):
     values: NDArray[np.float32]
 
 
-class Listing(NamedTuple):
+class BlockByItem(NamedTuple):
     """A block's values by item, with each one's raters ascending."""
 
     first: int
@@ -56,7 +56,7 @@ class Listing(NamedTuple):
     values: NDArray[np.float32]
 
 
-class Terms(NamedTuple):
+class Coefficients(NamedTuple):
     """Coefficients by group of lanes, power and lane. Lane 0 must count the co-raters."""
 
     left: NDArray[np.float32]
@@ -76,10 +76,10 @@ class Pairs(NamedTuple):
 
 
 def pair_sums(
-    left: Listing,
+    left: BlockByItem,
     rows: NDArray[np.intp],
     right: Block,
-    terms: Terms,
+    terms: Coefficients,
     weights: NDArray[np.float32],
     least: float,
 ) -> Iterator[Pairs]:
@@ -100,16 +100,16 @@ def pair_sums(
         yield Pairs(out.rows[:count], out.columns[:count], out.sums[:count])
 
 
-def by_item(block: Block) -> Listing:
+def by_item(block: Block) -> BlockByItem:
     count = len(block.items)
     arrays = np.zeros(block.width + 1, "u4"), np.empty(count, "u4"), np.empty(count, "f4")
-    listing = Listing(block.first, *arrays)
+    listing = BlockByItem(block.first, *arrays)
     _counting_sort(read_only(block), listing)
     return listing
 
 
 @compiled
-def _counting_sort(block: Block, listing: Listing) -> None:
+def _counting_sort(block: Block, listing: BlockByItem) -> None:
     _, starts, raters, values = listing
     for item in block.items:
         starts[np.uintp(item + 1)] += 1
@@ -122,7 +122,9 @@ def _counting_sort(block: Block, listing: Listing) -> None:
             free[block.items[at]] += 1
 
 
-def item_sums(block: Block, terms: Terms, weights: NDArray[np.float32]) -> NDArray[np.float64]:
+def item_sums(
+    block: Block, terms: Coefficients, weights: NDArray[np.float32]
+) -> NDArray[np.float64]:
     """Return the sums of each item with itself: the same lanes, over all of its raters."""
     planes = np.zeros((len(terms.left), block.width, len(terms.group)), np.float32)
     _sum_items(read_only(block), read_only(terms), read_only(weights), planes, terms.group)
@@ -132,7 +134,7 @@ def item_sums(block: Block, terms: Terms, weights: NDArray[np.float32]) -> NDArr
 @compiled_bare
 def _sum_items(
     block: Block,
-    terms: Terms,
+    terms: Coefficients,
     weights: NDArray[np.float32],
     planes: NDArray[np.float32],
     group: Group,
@@ -150,10 +152,10 @@ def _sum_items(
 
 @compiled_bare
 def _fill(
-    left: Listing,
+    left: BlockByItem,
     rows: NDArray[np.intp],
     right: Block,
-    terms: Terms,
+    terms: Coefficients,
     weights: NDArray[np.float32],
     floor: np.float32,
     scratch: NDArray[np.float32],

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from quietpick.server.compiling import compiled, compiled_bare, inlined, read_only
 
-Keys = NDArray[np.uint64]
+PackedWeights = NDArray[np.uint64]
 
 _TINY = np.float32(1e-20)  # a smaller weight is zero
 _UNREACHABLE = 0x7F << 56  # the key of a weight of 2^127
@@ -23,7 +23,7 @@ class Candidates(NamedTuple):
     """Keys that may belong among their owners' strongest."""
 
     owners: NDArray[np.uint32]
-    keys: Keys
+    keys: PackedWeights
 
 
 class Cutoffs(NamedTuple):
@@ -33,7 +33,7 @@ class Cutoffs(NamedTuple):
     """
 
     size: int
-    bars: Keys
+    bars: PackedWeights
     factors: NDArray[np.float32]
 
 
@@ -172,7 +172,7 @@ def _safe_bar(values: NDArray[np.float32], size: int) -> np.float32:
 
 
 @compiled_bare
-def _select(keys: Keys, size: int) -> np.uint64:
+def _select(keys: PackedWeights, size: int) -> np.uint64:
     """Move the `size` largest keys to the front, and return the least of them."""
     low, high = 0, len(keys)
     while True:
@@ -191,7 +191,9 @@ def _select(keys: Keys, size: int) -> np.uint64:
 
 
 @compiled_bare
-def _add(candidates: Candidates, cutoffs: Cutoffs, keys: Keys, filled: NDArray[np.intp]) -> None:
+def _add(
+    candidates: Candidates, cutoffs: Cutoffs, keys: PackedWeights, filled: NDArray[np.intp]
+) -> None:
     for at in range(len(candidates.keys)):
         owner, key = candidates.owners[at], candidates.keys[at]
         if key > cutoffs.bars[owner]:
@@ -204,7 +206,7 @@ def _add(candidates: Candidates, cutoffs: Cutoffs, keys: Keys, filled: NDArray[n
 
 
 @compiled
-def _kept(cutoffs: Cutoffs, keys: Keys, filled: NDArray[np.intp]) -> Keys:
+def _kept(cutoffs: Cutoffs, keys: PackedWeights, filled: NDArray[np.intp]) -> PackedWeights:
     """Cut each row to size, and close the gaps between the rows in place."""
     flat, count = keys.reshape(-1), 0
     for owner in range(len(keys)):

@@ -12,7 +12,14 @@ from quietpick.server.compiling import compiled
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.classic.formulas import COUNT_LANE, Weights
 from quietpick.server.model.engine.blocks import RIDGE_LANE, Matrix
-from quietpick.server.model.engine.kernel import Block, Listing, Pairs, Terms, by_item, pair_sums
+from quietpick.server.model.engine.kernel import (
+    Block,
+    BlockByItem,
+    Coefficients,
+    Pairs,
+    by_item,
+    pair_sums,
+)
 from quietpick.server.model.engine.pruning import (
     Candidates,
     CutoffsPart,
@@ -86,7 +93,7 @@ def strips(
 
 def listed(
     pool: Pool, matrix: Matrix, strips: Iterable[Strip]
-) -> Iterator[tuple[Strip, Remote[Listing]]]:
+) -> Iterator[tuple[Strip, Remote[BlockByItem]]]:
     """Yield each strip with its block listed by item. A listing lasts while its strips do."""
     for block, run in groupby(strips, attrgetter("block")):
         listing = pool.derive(by_item, matrix.blocks[block])
@@ -97,7 +104,7 @@ def submit(
     pool: Pool,
     matrix: Matrix,
     strip: Strip,
-    left: Remote[Listing],
+    left: Remote[BlockByItem],
     block: int,
     drafts: list[Draft],
     least: float,
@@ -152,10 +159,10 @@ def sweep(
 
 
 def _sweep(
-    left: Listing,
+    left: BlockByItem,
     rows: Rows,
     right: Block,
-    terms: Terms,
+    terms: Coefficients,
     weights: Weights,
     least: float,
     tiled: bool,

@@ -95,10 +95,13 @@ def measure(
     )
 
 
-def largest_count_noise(people: int, mu: float) -> float:
+def largest_count_noise(people: int, mu: float, feedback: str, declared: Scale | None) -> float:
     """Return the most noise that `measure` is likely to put on the counts of private items."""
     size = people * mu + 4 * (2 / PEOPLE_SHARE) ** 0.5  # four standard deviations of the census
-    share = 1 - PEOPLE_SHARE - 4 * OVERALL_SHARES[1] - BIAS_SHARE
+    overall_sums = 1 if feedback != "ratings" else 2 if declared else 4
+    share = (
+        1 - PEOPLE_SHARE - overall_sums * OVERALL_SHARES[1] - BIAS_SHARE * (feedback != "events")
+    )
     if size >= LEAST_SIZES[False]:
         share = _count_share(size, public_catalogue=False)
     return float(1 / (mu * share**0.5))
