@@ -115,6 +115,15 @@ def test_it_works_offline_and_takes_a_newer_release_when_online(small, app_visit
     assert app_visitor.ratings() == {"A": 5, "B": 2}
 
 
+def test_an_address_with_a_pin_or_a_stray_word_opens_the_library(small, app_visitor):
+    tab = app_visitor.tab
+    for ending in (f"root={'0' * 64}", "stray"):
+        app_visitor.go("settings")
+        tab.goto(f"{app_visitor.host.address}#{ending}")
+        expect(tab.get_by_role("heading", level=1)).to_have_text("What to watch next")
+    expect(tab.locator("#switcher a")).to_have_text(["My library", "New, rename or delete…"])
+
+
 def test_a_release_that_fails_its_checks_is_refused(small, app_visitor):
     install([*ITEMS, "Forged"])
     app_visitor.host.publish("made.qpk")

@@ -1,6 +1,7 @@
 """Every address of the page. A GET only shows; whatever changes anything is a POST."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from quietpick.client import NoRelease, UnknownId, UserError
 from quietpick.client.errors import DamagedLibrary
@@ -68,11 +69,11 @@ POST: dict[str, View] = {
 def respond(memories: Memories, path: str, posted: bool, form: Form) -> Answer:
     """Answer a request for LIBRARY/NAME."""
     library_name, slash, name = path.partition("/")
-    try:
-        visit = Visit(memories, memories.of(library_name), name, form, posted)
-    except UserError:
-        slash = ""
-    if not slash or "/" in name:
+    visit = None
+    if slash and "/" not in name:
+        with suppress(UserError):  # it is no name for a library
+            visit = Visit(memories, memories.of(library_name), name, form, posted)
+    if visit is None:
         return Answer(b"There is no such page.", 404, "text/plain")
     view, others = (POST.get(name), GET) if posted else (GET.get(name), POST)
     if not view:

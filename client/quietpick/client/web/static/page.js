@@ -131,7 +131,7 @@ function prepare() {
     const stop = all(".lit", group).pop() || group.lastElementChild;
     for (const button of group.children) button.tabIndex = button === stop ? 0 : -1;
   }
-  if (one("[data-poll]")) polling = setTimeout(() => load(shown, "stay"), POLL_MS);
+  if (one("[data-poll]")) polling = setTimeout(() => load(shown, "filter"), POLL_MS);
 }
 
 function filter(form) {
