@@ -7,6 +7,8 @@ For items i and j, which person p gave the values a and b, lane k of the sums is
 where left_k and right_k are polynomials of degree 2. The count of co-raters, a dot product and
 every sum in a correlation are such lanes. A group of four lanes costs one vector
 instruction. A count and a dot product alone make a quicker group of two, which has no squares.
+
+numba's cache names the records below. After renaming one, delete the `.nbi` files in __pycache__.
 """
 
 from collections.abc import Iterator
