@@ -64,3 +64,11 @@ def test_what_fits_and_by_which_words(text, expected):
 def test_a_request_has_a_limit():
     with pytest.raises(UserError, match="at most"):
         fitting("heist " * 100)
+
+
+def test_a_makers_name_in_a_description_is_no_subject():
+    items = [
+        Item("name", "A", directors=("Rob Zombie",), description="A film by Rob Zombie."),
+        *(Item(key, key, description="A zombie film.") for key in "BC"),
+    ]
+    assert relevance_of(made_release(items), "zombies").fit.nonzero()[0].tolist() == [1, 2]

@@ -74,7 +74,16 @@ def _advise(error: UserError) -> str:
     return advise(error)
 
 
+def _keep_freed_memory() -> None:
+    """Once glibc has freed so large a block, it reuses memory for any array up to that size.
+
+    Otherwise each of numpy's temporaries gets fresh pages, which takes a quarter of `recommend`.
+    """
+    bytes(30 * 2**20)
+
+
 def main() -> None:
     os.umask(0o077)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we need no threads, and they start slowly
+    _keep_freed_memory()
     run(lambda: make_app("".join(sys.argv[1:2]))(prog_name="quietpick"), _advise)

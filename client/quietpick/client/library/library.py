@@ -411,9 +411,9 @@ class Library:
         return picking.similar(installed, history, item_ids, n, options)
 
     def predict(
-        self, item_ids: Iterable[str], *, formula: str = "baseline"
+        self, item_ids: Iterable[str], *, formula: str = "baseline", now: float | None = None
     ) -> list[results.Prediction]:
-        return picking.predict(*self._history(), item_ids, formula)
+        return picking.predict(*self._history(), item_ids, formula, now)
 
     def explain(self, item_id: str, **options: Unpack[Options]) -> Explanation:
         """Return the terms behind an item's predicted rating and its place in the list."""

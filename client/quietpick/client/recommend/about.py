@@ -5,7 +5,7 @@ scanned once for each word, which takes less time than building one would.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -97,7 +97,7 @@ def relevance_of(release: Release, text: str) -> Relevance:
         rarity = np.log1p((count - having + 0.5) / (having + 0.5))
         scores += rarity * term.mentions / (term.mentions + _SATURATION)
         held += term.mentions > 0
-    scores[2 * held < len(terms)] = 0
+    scores *= np.where(2 * held < len(terms), 0, held)
     fit = (scores / max(scores.max(), 1e-12)) ** _SHARPNESS
     return Relevance(fit, lambda row: [term.words for term in terms if term.mentions[row]])
 
@@ -137,15 +137,15 @@ class _Text(NamedTuple):
         letters = names.unaccented(data.decode()).encode() if plain else data
         return cls(letters.lower(), np.flatnonzero(np.frombuffer(letters, np.uint8) == 0))
 
-    def mentions(self, words: list[str], worth: Callable[[str, str], float]) -> Floats:
-        """Add up, for each row, the `worth` of each place where the words follow one another."""
+    def mentions(self, words: list[str]) -> Floats:
+        """Add up, for each row, the worth of each place where the words follow one another."""
         starts = (re.escape(_common_start(word).encode()) for word in words)
         pattern = re.compile(rb"[ -]?".join(b"(%b[a-z]*)" % start for start in starts))
         places, weights = [], []
         for found in pattern.finditer(self.letters):
             if not self.letters[found.start() - 1 : found.start()].isalnum():
                 places.append(found.start())
-                weights.append(min(map(worth, words, map(bytes.decode, found.groups()))))
+                weights.append(min(map(_worth, words, map(bytes.decode, found.groups()))))
         return np.bincount(self.ends.searchsorted(places), weights, len(self.ends)).astype(float)
 
 
@@ -156,16 +156,12 @@ def _common_start(word: str) -> str:
 
 
 @cache
-def _as_subject(typed: str, found: str) -> float:
+def _worth(typed: str, found: str) -> float:
     """A plural is the same word, but other forms may mean something else: boxing, box."""
     if _stem(typed) != _stem(found):
         return 0.0
     singulars = {re.sub("(ie|e)?s$|[ey]$", "", word) for word in (typed, found)}
     return 1.0 if len(singulars) == 1 else _OTHER_FORM
-
-
-def _as_name(typed: str, found: str) -> float:
-    return float(typed == found)
 
 
 class _Scanner:
@@ -181,9 +177,7 @@ class _Scanner:
     def mentions(self, phrase: str) -> Floats:
         words, plain = re.split("[ -]", phrase), re.split("[ -]", names.unaccented(phrase))
         counts = {
-            name: text.mentions(plain, _as_name)
-            if name in _PEOPLE
-            else text.mentions(words, _as_subject)
+            name: text.mentions(plain if name in _PEOPLE else words)
             for name, text in self._texts.items()
         }
         counts["genres"] = np.maximum(counts.get("genres", 0), self._in_genre(phrase))
