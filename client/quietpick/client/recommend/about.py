@@ -21,7 +21,7 @@ from quietpick.shared.titles import names
 from quietpick.shared.titles.genres import genre_key, with_wider_genres
 
 MOST_LETTERS = 300
-MOST_WORDS = 12
+MOST_WORDS = 24
 
 # What a mention in each column is worth, beside one in a description.
 _SUBJECTS = {"keywords": 2.0, "genres": 2.0, "description": 1.0, "title": 0.6, "series": 1.0}
@@ -31,48 +31,11 @@ _SATURATION = 1.2  # BM25's k1
 _SHARPNESS = 4  # the fit is the score to this power, so that a passing mention needs a strong taste
 _PHRASE_SHARE = 0.15
 """Two words are one term if they stand together in this share of the items that have both."""
-_FILLERS = frozenset(
-    [
-        "a",
-        "about",
-        "an",
-        "and",
-        "any",
-        "are",
-        "at",
-        "be",
-        "book",
-        "books",
-        "by",
-        "film",
-        "films",
-        "for",
-        "from",
-        "good",
-        "i",
-        "in",
-        "is",
-        "it",
-        "like",
-        "me",
-        "movie",
-        "movies",
-        "my",
-        "of",
-        "on",
-        "or",
-        "set",
-        "some",
-        "something",
-        "story",
-        "that",
-        "the",
-        "to",
-        "tonight",
-        "want",
-        "where",
-        "with",
-    ]
+_FILLERS = (
+    *("a", "about", "an", "and", "any", "are", "at", "be", "book", "books", "by", "film", "films"),
+    *("for", "from", "good", "i", "in", "is", "it", "like", "me", "movie", "movies", "my", "of"),
+    *("on", "or", "s", "set", "some", "something", "story", "that", "the", "to", "tonight"),
+    *("want", "where", "with"),
 )
 
 _stem = cache(snowballstemmer.stemmer("english").stemWord)
@@ -105,16 +68,15 @@ def relevance_of(release: Release, text: str) -> Relevance:
 def _terms(scanner: "_Scanner", text: str) -> Iterator[_Phrase]:
     """Divide a request into words, and into phrases such as "time travel" that mean one thing."""
     term, joined = None, False
-    for gap, word in re.findall(r"([\W_]*)([^\W_]+)", text.lower())[: 2 * MOST_WORDS]:
-        if (word in _FILLERS and gap != "-") or word == "s":
+    for word in re.findall(r"[^\W_]+(?:-[^\W_]+)*", text.lower())[:MOST_WORDS]:
+        if word in _FILLERS:
             joined = False
             continue
         alone = _Phrase(word, scanner.mentions(word))
-        if term and (joined or gap == "-"):
-            words = f"{term.words}{'-' if gap == '-' else ' '}{word}"
+        if term and joined and (both := np.count_nonzero(term.mentions * alone.mentions)):
+            words = f"{term.words} {word}"
             together = scanner.mentions(words)
-            both = np.count_nonzero(term.mentions * alone.mentions)
-            if gap == "-" or np.count_nonzero(together) >= max(_PHRASE_SHARE * both, 1):
+            if np.count_nonzero(together) >= _PHRASE_SHARE * both:
                 term = _Phrase(words, together)
                 continue
         if term:
@@ -134,7 +96,7 @@ class _Text(NamedTuple):
     def of(cls, column: Column, plain: bool) -> "_Text":
         """Names are typed without their accents, so they are made `plain`."""
         data = column.data.tobytes()
-        letters = names.unaccented(data.decode()).encode() if plain else data
+        letters = names.unaccented(data) if plain else data
         return cls(letters.lower(), np.flatnonzero(np.frombuffer(letters, np.uint8) == 0))
 
     def mentions(self, words: list[str]) -> Floats:
@@ -168,6 +130,7 @@ class _Scanner:
     def __init__(self, release: Release) -> None:
         columns = release.catalogue.columns
         self._genres = columns["genres"].tolist()
+        self._genre_names = set(SEPARATOR.join(set(self._genres)).split(SEPARATOR))
         self._texts = {
             name: _Text.of(columns[name], plain=name in _PEOPLE)
             for name in _SUBJECTS | _PEOPLE
@@ -175,7 +138,10 @@ class _Scanner:
         }
 
     def mentions(self, phrase: str) -> Floats:
-        words, plain = re.split("[ -]", phrase), re.split("[ -]", names.unaccented(phrase))
+        words, plain = (
+            re.split("[ -]", phrase),
+            re.split("[ -]", names.unaccented(phrase.encode()).decode()),
+        )
         counts = {
             name: text.mentions(plain if name in _PEOPLE else words)
             for name, text in self._texts.items()
@@ -199,9 +165,10 @@ class _Scanner:
     def _in_genre(self, phrase: str) -> Floats:
         """A slasher film is horror, and "science fiction" is "Sci-Fi"."""
         key = genre_key(phrase)
+        genres = {name for name in self._genre_names if key in with_wider_genres(name)}
+        if not genres:
+            return np.zeros(len(self._genres))
         fitting = {
-            cell
-            for cell in set(self._genres)
-            if any(key in with_wider_genres(genre) for genre in cell.split(SEPARATOR))
+            cell for cell in set(self._genres) if not genres.isdisjoint(cell.split(SEPARATOR))
         }
         return np.fromiter(map(fitting.__contains__, self._genres), float, len(self._genres))

@@ -8,6 +8,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+import numpy as np
+
 from quietpick.shared.titles.volumes import SERIES_MARK
 
 _LETTERS = str.maketrans(
@@ -18,7 +20,6 @@ _LOOKALIKES = str.maketrans("αβεζηικμνορτυχавеѕіјкмнор�
 _PLAIN = bytes(
     c if c > 127 or c == 0 else ord(chr(c).lower() if chr(c).isalnum() else " ") for c in range(256)
 )
-_FOREIGN = re.compile(r"[^\x00-\x7f]+")
 _SERIES = re.compile(SERIES_MARK.removeprefix(" *").encode())
 # A maker's name before a title, like an article, is often left out.
 _MAKERS = (
@@ -50,27 +51,30 @@ _LETTER_NUMBERS = {b"i": b"1", b"x": b"10"}
 
 
 @lru_cache(2**14)
-def _unaccented(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text).casefold().translate(_LETTERS)
-    kept = (c for c in letters if not unicodedata.combining(c))
-    return "".join(c if c.isalnum() else " " for c in kept)
+def _plain_letters(run: bytes, in_latin_word: bool) -> bytes:
+    """Within a Latin word, a Greek or Cyrillic lookalike is a Latin letter."""
+    letters = unicodedata.normalize("NFKD", run.decode()).casefold().translate(_LETTERS)
+    kept = "".join(c if c.isalnum() else " " for c in letters if not unicodedata.combining(c))
+    return (kept.translate(_LOOKALIKES) if in_latin_word else kept).encode()
 
 
-def _as_plain_letters(run: re.Match[str]) -> str:
-    """Reduce a run of non-ASCII characters. Within a Latin word, a lookalike is a Latin letter."""
-    text, (start, end) = run.string, run.span()
-    is_in_latin_word = text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()
-    letters = _unaccented(run[0])
-    return letters.translate(_LOOKALIKES) if is_in_latin_word else letters
-
-
-def unaccented(text: str) -> str:
-    return text if text.isascii() else _FOREIGN.sub(_as_plain_letters, text)
+def unaccented(text: bytes) -> bytes:
+    """Reduce each run of non-ASCII characters in UTF-8 to plain letters and spaces."""
+    if text.isascii():
+        return text
+    foreign = np.frombuffer(b" " + text + b" ", np.uint8) > 127
+    edges = np.flatnonzero(foreign[1:] != foreign[:-1]).tolist()
+    pieces, done = [], 0
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        in_latin_word = text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()
+        pieces += [text[done:start], _plain_letters(text[start:end], in_latin_word)]
+        done = end
+    return b"".join([*pieces, text[done:]])
 
 
 def _plain(titles: str) -> bytes:
     """Drop accents, and put spaces around the zero character that ends each of `titles`."""
-    data = unaccented(titles).encode().replace(b"&", b" and ")
+    data = unaccented(titles.encode(errors="replace")).replace(b"&", b" and ")
     return (b"\0" + data).replace(b"\0", b" \0 ")
 
 
