@@ -1,9 +1,9 @@
 """The app's size, start, answers and memory, in Chromium. Run it on an idle machine.
 
-    python -m benchmarks.app RELEASE --runtime DIR [--slowed 4]
+    python -m benchmarks.app RELEASE --runtime DIR
 
 RELEASE has about 100,000 titles. The library gets 5,000 made-up ratings of them. Chromium's own
-throttling does not reach a worker, so `--slowed 4` suspends the browser for 3/4 of every 20 ms.
+throttling does not reach a worker, so to be slowed four times the tab is suspended for 15 ms in 20.
 """
 
 import argparse
@@ -28,6 +28,7 @@ from benchmarks.timing import SERVER
 from quietpick.server.app import downloads
 
 ROUNDS = 3
+SLOWED = 4
 PLACES = ("", "picks?from=1990&to=1999", "library", "taste", "quiz", "search?q=star+wars")
 PERIOD = 0.02
 
@@ -109,14 +110,19 @@ def until_picks_show(tab: Page) -> float:
     return tab.evaluate("shownAt")
 
 
-def measure(tab: Page, address: str, folder: str, history: Path, home: float, times: float) -> None:
+def report_memory(tab: Page, when: str) -> None:
+    heap = tab.workers[-1].evaluate("pyodide._module.HEAP8.length") / 1e6
+    print(f"{when}: Python's heap is {heap:.0f} MB, and the tab's process {megabytes():.0f} MB")
+
+
+def measure(tab: Page, address: str, folder: str, history: Path, home: float) -> None:
     tab.goto(address)
     print(f"First visit, on loopback and not slowed: {until_picks_show(tab):.1f} s")
     tab.locator("input[type=file]").set_input_files(history)
     tab.get_by_role("button", name="Preview the import").click()
     tab.get_by_role("button", name="Import", exact=True).click()
     tab.locator(".note").wait_for()
-    print(f"Memory after the visit that synced and imported: {megabytes():.0f} MB")
+    report_memory(tab, "After the visit that synced and imported")
     context = tab.context
     tab.close()
     tab = context.new_page()
@@ -125,29 +131,32 @@ def measure(tab: Page, address: str, folder: str, history: Path, home: float, ti
     tab.wait_for_function("() => sessionStorage.length")  # the look for a newer release is over
 
     clicks = {f"/{place}": {"place": place} for place in PLACES}
-    clicks |= {"A title": {"selector": "a.cover"}, "Home again": {"place": ""}}
+    clicks |= {"A title": {"selector": "a.cover", "place": "picks"}, "Home again": {"place": ""}}
     clicks["Rate, and the home"] = {"selector": ".card:not(.done) .rating :last-child[value]"}
-    with slowed(times):
-        rounds = [[tab.evaluate(CLICK, one) for one in clicks.values()] for _ in range(ROUNDS)]
-    print(f"Memory after a return visit and these clicks: {megabytes():.0f} MB\n")
-    print(f"The home page under `quietpick open`, not slowed: {home * 1e3:.0f} ms")
-    print("| Click | First, ms | Median, ms | Median over that |\n" + "| --- " * 4 + "|")
-    for name, seconds in zip(clicks, zip(*rounds, strict=True), strict=True):
+    print(f"\nThe home page under `quietpick open`, not slowed: {home * 1e3:.0f} ms")
+    print("| Click | First, ms | Median, ms | Over that | Slowed, ms |\n" + "| --- " * 5 + "|")
+    for name, target in clicks.items():
+        seconds = [tab.evaluate(CLICK, target) for _ in range(ROUNDS)]
+        with slowed(SLOWED):
+            slow = tab.evaluate(CLICK, target)
         usual = statistics.median(seconds)
-        print(f"| {name} | {seconds[0] * 1e3:.0f} | {usual * 1e3:.0f} | {usual / home:.1f} |")
+        cells = [f"{1e3 * seconds[0]:.0f}", f"{1e3 * usual:.0f}", f"{usual / home:.1f}"]
+        print(f"| {name} | {' | '.join(cells)} | {1e3 * slow:.0f} |")
+    report_memory(tab, "\nAfter a return visit and these clicks")
 
-    returns, floors = [], {name: [] for name in FLOORS}
-    with slowed(times):
-        for _ in range(ROUNDS):
-            tab.reload()
-            returns.append(until_picks_show(tab))
-            for name, code in FLOORS.items():
-                floors[name].append(tab.evaluate(IN_A_WORKER, [code, address, address + folder]))
-    usual = statistics.median(returns)
-    print(f"\nA return visit shows picks in {usual:.2f} s.")
-    for name, seconds in floors.items():
-        floor = statistics.median(seconds)
-        print(f"Starting and importing numpy {name}: {floor:.2f} s, so {usual / floor:.2f} times")
+    for times, rounds in ((1, ROUNDS), (SLOWED, 1)):
+        returns, floors = [], {name: [] for name in FLOORS}
+        with slowed(times):
+            for _ in range(rounds):
+                tab.reload()
+                returns.append(until_picks_show(tab))
+                for name, code in FLOORS.items():
+                    floors[name] += [tab.evaluate(IN_A_WORKER, [code, address, address + folder])]
+        usual = statistics.median(returns)
+        print(f"\nSlowed {times} times, a return visit shows picks in {usual:.2f} s.")
+        for name, seconds in floors.items():
+            floor = statistics.median(seconds)
+            print(f"Starting and importing numpy {name}: {floor:.2f} s; ratio {usual / floor:.2f}")
 
 
 def unwatched(work: Path, address: str) -> float:
@@ -162,7 +171,7 @@ def unwatched(work: Path, address: str) -> float:
     return used
 
 
-def main(release: Path, runtime: Path, times: float, work: Path) -> None:
+def main(release: Path, runtime: Path, work: Path) -> None:
     os.environ |= {"QUIETPICK_HOME": str(work / "home"), "OPENBLAS_NUM_THREADS": "1"}
     library, site = page.fill(release, work), work / "site"
     print(f"{library.release.items:,} titles and {len(library.ratings()):,} ratings")
@@ -188,7 +197,7 @@ def main(release: Path, runtime: Path, times: float, work: Path) -> None:
                 context.set_default_timeout(300_000)
                 context.add_init_script(WHEN_PICKS_SHOW)
                 history = work / "mine.csv"
-                measure(context.new_page(), address, f"app/{folder.name}/", history, home, times)
+                measure(context.new_page(), address, f"app/{folder.name}/", history, home)
                 context.close()
             print(f"Memory of a return visit without DevTools: {unwatched(work, address):.0f} MB")
         finally:
@@ -199,7 +208,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("release", type=Path)
     parser.add_argument("--runtime", type=Path, required=True)
-    parser.add_argument("--slowed", type=float, default=1)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(given.release, given.runtime, given.slowed, Path(scratch))
+        main(given.release, given.runtime, Path(scratch))

@@ -18,8 +18,6 @@ from quietpick.client.web.memory import Job, Memories, Shell
 from quietpick.client.web.messages import MAX_UPLOAD, TOO_LARGE, Form
 from quietpick.shared.release.site import METADATA
 
-Progress = Callable[[str, float], object]
-
 _BASE = "https://page.invalid/"  # only for resolving relative addresses
 _TIMESTAMP, _MAX_TIMESTAMP = f"{METADATA}/timestamp.json", 2**16
 _QUIET_SECONDS = 0.3  # work that is done sooner shows no progress
@@ -40,7 +38,7 @@ class BrowserPage:
         platform = Platform(lambda timeout, show: self._transport, lambda path: nullcontext())
         self._catalogue = Path(folder, "site"), platform
         self._memories = Memories(Shell(self._open, self._run, nullcontext(), name, self._sync))
-        self._report: Progress = lambda step, share: None
+        self._report: Callable[[str, float], object] = lambda step, share: None
         self._undoable_before: dict[str, Any] = {}
 
     def _site_library(self) -> Library:

@@ -3,6 +3,7 @@
 import { start } from "./page.js";
 
 const SITE = new URL("../../", import.meta.url).href;
+const SERVICE_WORKER = `${SITE}service-worker.js`;
 const CHECK_EVERY_MS = 60 * 60 * 1000;
 const CHECKED = `quietpick ${SITE} checked`;
 
@@ -18,16 +19,19 @@ function showProgress({ step, share, canCancel = false }) {
   cancelButton.hidden = !canCancel;
 }
 
+// Another site's service worker, from higher up the path, may be in control at first.
+const isControlled = () => navigator.serviceWorker?.controller?.scriptURL === SERVICE_WORKER;
+
 // Waits until the service worker holds every file. Without one, the app works only online.
 async function storeForOffline() {
   const workers = navigator.serviceWorker;
-  if (!workers || workers.controller) return;
+  if (!workers || isControlled()) return;
   const channel = new BroadcastChannel(`quietpick ${SITE} `);
   channel.onmessage = ({ data }) => showProgress({ step: "Downloading the app", share: data.share });
-  const registration = await workers.register(`${SITE}service-worker.js`).catch(() => null);
+  const registration = await workers.register(SERVICE_WORKER).catch(() => null);
   const worker = registration?.active ?? registration?.waiting ?? registration?.installing;
   await new Promise((resolve) => {
-    if (!worker || workers.controller) return resolve();
+    if (!worker || isControlled()) return resolve();
     workers.addEventListener("controllerchange", resolve);
     worker.addEventListener("statechange", () => worker.state === "redundant" && resolve());
     if (worker === registration.active) worker.postMessage("claim");
@@ -41,7 +45,7 @@ function startWorker() {
   // has to start from a blob, which binds it by this page's policy.
   const script = new URL("worker.js", import.meta.url).href;
   const blob = new Blob([`import ${JSON.stringify(script)};`], { type: "text/javascript" });
-  const worker = new Worker(navigator.serviceWorker?.controller ? script : URL.createObjectURL(blob), { type: "module" });
+  const worker = new Worker(isControlled() ? script : URL.createObjectURL(blob), { type: "module" });
   const broken = new Promise((_, reject) => (worker.onerror = () => reject(new Error("One of its files could not be loaded."))));
   cancelButton.onclick = () => worker.postMessage({ cancel: true });
 

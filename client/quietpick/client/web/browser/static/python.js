@@ -20,7 +20,7 @@ function whenEngineIsRefused() {
 
 export async function startPython(site, report) {
   const compiledStore = (mode, use) => transact(`quietpick ${site} compiled`, ["files"], mode, use);
-  const [compiled] = await compiledStore("readonly", (store) => [store.get(FOLDER)]);
+  const reading = compiledStore("readonly", (store) => [store.get(FOLDER)]);
   const refused = whenEngineIsRefused();
   const loading = loadPyodide({
     indexURL: FOLDER,
@@ -28,11 +28,12 @@ export async function startPython(site, report) {
     lockFileContents: { info: { abi_version: "2026_0" }, packages: {} }, // no package is ever fetched
     env: { PYTHONPATH: CODE },
     async fsInit(FS) {
+      const [compiled] = await reading;
       FS.mkdirTree(CODE);
       for (const [path, content] of compiled ?? []) writeFile(FS, path, content);
     },
   });
-  const pyodide = await Promise.race([loading, refused]);
+  const [pyodide, [compiled]] = await Promise.all([Promise.race([loading, refused]), reading]);
   if (compiled) return pyodide;
 
   report("Unpacking the app", 0);

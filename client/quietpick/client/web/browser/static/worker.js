@@ -13,7 +13,7 @@ let downloading = new AbortController();
 
 async function start(settings, report) {
   site = settings.site;
-  pyodide = await startPython(site, report);
+  pyodide = self.pyodide = await startPython(site, report); // the benchmark reads its memory
   folder = new StoredFolder(pyodide.FS, DATA, `quietpick ${site}`);
   // Searching freshly imported modules for garbage would only slow the start.
   const collector = pyodide.pyimport("gc");
