@@ -89,11 +89,15 @@ def measure(path: Path, splits: int) -> Figures:
 
 def print_rows(name: str, figures: Figures) -> None:
     for kind, public in KINDS.items():
-        keys = [(public, "epsilon", it) for it in EPSILONS] + ["public", "kNN", "popularity"]
+        keys = [(public, "epsilon", epsilon) for epsilon in EPSILONS] + [
+            "public",
+            "kNN",
+            "popularity",
+        ]
         cells = " | ".join(f"{figures[key]:.3f}" for key in keys)
         print(f"| {name}, {figures['people']:,.0f} people | {kind} | {cells} |")
     for kind, public in KINDS.items():
-        cells = " | ".join(f"{figures[public, 'people', it]:.3f}" for it in PEOPLE)
+        cells = " | ".join(f"{figures[public, 'people', count]:.3f}" for count in PEOPLE)
         print(f"| {name}, by people {PEOPLE} | {kind} | {cells} |", flush=True)
 
 
@@ -103,11 +107,11 @@ def plot(corpora: dict[str, Figures], path: Path) -> None:
     for panel, axis, places in zip(panels, ("epsilon", "people"), (EPSILONS, PEOPLE), strict=True):
         for number, (name, figures) in enumerate(corpora.items()):
             for public, style in ((True, "o-"), (False, ".:")):
-                shares = [figures[public, axis, it] / figures["public"] for it in places]
+                shares = [figures[public, axis, place] / figures["public"] for place in places]
                 label = f"{name} ({figures['people']:,.0f} people)" if public else None
                 panel.plot(places, shares, style, color=f"C{number}", label=label)
         panel.set(xscale="log", ylim=(0, 1.05))
-        panel.set_xticks(places, [f"{it:,}" for it in places])
+        panel.set_xticks(places, [f"{place:,}" for place in places])
         panel.minorticks_off()
         panel.grid(alpha=0.3)
     panels[0].set(xlabel="Epsilon", ylabel="NDCG@10, as a share of public data's")

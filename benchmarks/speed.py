@@ -54,6 +54,13 @@ def builds(given: argparse.Namespace, work: Path) -> None:
         "default model, `--public-data`": build(given.large, work / "large.qpk", "--public-data"),
         "default model, protected": build(given.large, out),
     }
+    ours["`neighbours` of that public release"] = [
+        SERVER,
+        "neighbours",
+        work / "large.qpk",
+        "--out",
+        work / "neighbours.csv",
+    ]
     commands = {name: [*PEER, name, given.large / "ratings.csv"] for name in given.peers}
     costs = by_turns(ours | commands, given.rounds)
     best = min(commands, key=costs.__getitem__)

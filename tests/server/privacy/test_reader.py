@@ -153,6 +153,7 @@ def check(form, crowd, name, own, repeats, first, part_bytes):
 @example([row("1", ["é", 1])], "999", [plain(x=float("nan"))], 1, True, 2**23)
 @example([row("1")], "999", [plain(user_id="999")], 1, True, 2**23)
 @example([row("1")], "999", [plain(rank=1)], 1, False, 2**23)
+@example([row("1")], "user", [plain("item", "rating")], 1, True, 2**23)
 @example([row("1"), row("2")], "999", [plain('"x'), plain('x"')], 1, True, 2**23)
 @example([row("1", rating="4,5")], "a;b;3", [plain()], 60, True, 2**23)
 def test_one_more_person_changes_nobody_else(form, crowd, name, own, repeats, first, part_bytes):

@@ -42,7 +42,8 @@ def first_header(lines: list[str], recognise: Recognise) -> Layout | None:
     ]
     for (number, layout), (_, below) in zip(found, [*found[1:], (0, None)], strict=False):
         # Words such as "User movie ratings" directly above a header are only its title.
-        if layout and len(layout.header) > 1 and not (layout.separator == " " and below):
+        is_title = layout and below and layout.separator == " " != below.separator
+        if layout and len(layout.header) > 1 and not is_title:
             return Layout(layout.separator, layout.header, number)
     return None
 
