@@ -10,7 +10,7 @@ from quietpick.client import ChoiceNeeded, Library, UserError
 from quietpick.client.library import screens
 from quietpick.client.reading import File, Reading
 from quietpick.client.results import Guest, ImportReport, Synced
-from quietpick.client.web.messages import Answer, Form
+from quietpick.client.web.messages import Form, Reply
 
 T = TypeVar("T")
 
@@ -92,7 +92,7 @@ class Job:
 
 
 @dataclass
-class Upload:
+class PendingFiles:
     """Files that wait for an answer to a `question`, or for consent to what the `report` says.
 
     They came from the screen `back`. If they are a friend's, `friend` is the friend's name.
@@ -140,10 +140,10 @@ class Memory:
         self.undoable = Numbered[Undoable](MAX_UNDO)
         self.lists = Numbered[tuple[str, str, Any]](20)
         self.jobs = Numbered[Job](20)
-        self.uploads = Numbered[Upload](1)
+        self.uploads = Numbered[PendingFiles](1)
         self.friends = Numbered[Friend](50)
         self.skipped: list[str] = []
-        self.last_form: tuple[object, Answer] | None = None
+        self.last_form: tuple[object, Reply] | None = None
 
     def forget_history(self) -> None:
         """Drop everything that could tell or restore what the library held."""

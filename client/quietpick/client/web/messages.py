@@ -60,7 +60,7 @@ class Form(NamedTuple):
         return max(self.whole("page") or 1, 1)
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     """A screen, a file to save as `filename`, or the relative address to go to as `location`.
 
     With `refresh`, the screen shows progress and is to be asked for again.
@@ -74,5 +74,5 @@ class Answer(NamedTuple):
     refresh: bool = False
 
 
-def go(place: str) -> Answer:
-    return Answer(status=303, location=place)
+def go(place: str) -> Reply:
+    return Reply(status=303, location=place)

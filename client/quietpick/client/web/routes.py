@@ -6,7 +6,7 @@ from contextlib import suppress
 from quietpick.client import NoRelease, UnknownId, UserError
 from quietpick.client.errors import DamagedLibrary
 from quietpick.client.web.memory import Memories
-from quietpick.client.web.messages import Answer, Form
+from quietpick.client.web.messages import Form, Reply
 from quietpick.client.web.views import (
     catalogue,
     friends,
@@ -21,7 +21,7 @@ from quietpick.client.web.views import (
 from quietpick.client.web.visit import Visit
 from quietpick.shared.errors import ReleaseError
 
-View = Callable[[Visit], Answer]
+View = Callable[[Visit], Reply]
 
 GET: dict[str, View] = {
     "": picks.home,
@@ -66,7 +66,7 @@ POST: dict[str, View] = {
 }
 
 
-def respond(memories: Memories, path: str, posted: bool, form: Form) -> Answer:
+def respond(memories: Memories, path: str, posted: bool, form: Form) -> Reply:
     """Answer a request for LIBRARY/NAME."""
     library_name, slash, name = path.partition("/")
     visit = None
@@ -74,7 +74,7 @@ def respond(memories: Memories, path: str, posted: bool, form: Form) -> Answer:
         with suppress(UserError):  # it is no name for a library
             visit = Visit(memories, memories.of(library_name), name, form, posted)
     if visit is None:
-        return Answer(b"There is no such page.", 404, "text/plain")
+        return Reply(b"There is no such page.", 404, "text/plain")
     view, others = (POST.get(name), GET) if posted else (GET.get(name), POST)
     if not view:
         status = 405 if name in others else 404
@@ -88,7 +88,7 @@ def respond(memories: Memories, path: str, posted: bool, form: Form) -> Answer:
         return _problem(visit, error)
 
 
-def _once(view: View, visit: Visit) -> Answer:
+def _once(view: View, visit: Visit) -> Reply:
     """Carry out a form. One that comes twice from one screen, as by a double click, counts once."""
     form, memory = visit.form, visit.memory
     key = (visit.name, hash((*form.fields, *form.files)))
@@ -104,7 +104,7 @@ def _once(view: View, visit: Visit) -> Answer:
     return answer
 
 
-def _problem(visit: Visit, error: Exception) -> Answer:
+def _problem(visit: Visit, error: Exception) -> Reply:
     if isinstance(error, NoRelease):
         return visit.show("setup/welcome")
     remedy = ""

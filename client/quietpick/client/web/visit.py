@@ -12,7 +12,7 @@ from quietpick.client import ChoiceNeeded, Item, UnknownId, UserError
 from quietpick.client.library.screens import PageLibrary
 from quietpick.client.results import ReleaseFacts
 from quietpick.client.web.memory import Job, Memories, Memory, Note, Undoable
-from quietpick.client.web.messages import Answer, Form, go
+from quietpick.client.web.messages import Form, Reply, go
 from quietpick.client.web.rendering import render
 from quietpick.client.web.words import Vocabulary, in_plain_words, vocabulary
 from quietpick.shared.terminal.program import report_bug
@@ -97,7 +97,7 @@ class Visit:
         self.kept = self.memory.lists.add((*key, made))
         return made
 
-    def show(self, template: str, status: int = 200, /, **values: object) -> Answer:
+    def show(self, template: str, status: int = 200, /, **values: object) -> Reply:
         values |= {
             "visit": self,
             "form": self.form,
@@ -107,7 +107,7 @@ class Visit:
             "screen_id": secrets.token_hex(8),
             "undoable": list(self.memory.undoable.things.items())[-1:],
         }
-        return Answer(render(template, values), status)
+        return Reply(render(template, values), status)
 
     # Answering a form
 
@@ -124,18 +124,18 @@ class Visit:
         address = f"{place}{'&' if '?' in place else '?'}note={self.memory.notes.add(note)}"
         return f"{address}#{anchor}" if anchor else address
 
-    def tell(self, text: str, place: str = "") -> Answer:
+    def tell(self, text: str, place: str = "") -> Reply:
         return go(self.noted(Note(text), place))
 
     def changed(
         self, text: str, place: str = "", undo: Callable[[], object] | None = None
-    ) -> Answer:
+    ) -> Reply:
         """Say what was changed, and offer to undo it. By default that is what the library did."""
         revert = undo or partial(self.library.undo, self.library.changes)
         self.memory.undoable.add(Undoable(text, revert, self.kept))
         return go(self.noted(Note(text, kept=self.kept, offers_undo=True), place))
 
-    def failed(self, error: Exception) -> Answer:
+    def failed(self, error: Exception) -> Reply:
         """Go back to the form, with what was typed in it and what went wrong."""
         choice = error.choice if isinstance(error, ChoiceNeeded) else ""
         typed = Form(self.form.fields)
@@ -158,7 +158,7 @@ class Visit:
         where = "the browser's console" if self.in_app else "the terminal"
         return f"This is a bug in quietpick. Please report the lines that it wrote in {where}."
 
-    def slowly(self, title: str, work: Callable[[Job], Answer], can_cancel: bool = False) -> Answer:
+    def slowly(self, title: str, work: Callable[[Job], Reply], can_cancel: bool = False) -> Reply:
         """Hand slow work to the shell, and show its progress if it is not done at once."""
 
         def guarded(job: Job) -> str:

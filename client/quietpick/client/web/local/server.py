@@ -23,7 +23,7 @@ from quietpick.client.web import routes
 from quietpick.client.web.local.guard import HEADERS, HOST, REFUSAL, Guard
 from quietpick.client.web.local.uploads import read_form
 from quietpick.client.web.memory import Job, Memories, Shell
-from quietpick.client.web.messages import Answer, Form
+from quietpick.client.web.messages import Form, Reply
 from quietpick.shared.errors import ChoiceNeeded
 from quietpick.shared.terminal.program import say
 
@@ -50,21 +50,21 @@ class LocalPage:
             if answer.status == 200 and answer.media_type == "text/html":
                 await asyncio.to_thread(self._memories.prepare)
 
-    async def _answer(self, request: Request) -> Answer:
+    async def _answer(self, request: Request) -> Reply:
         if (path := self._guard.admit(request)) is None:
-            return Answer(REFUSAL, 403)
+            return Reply(REFUSAL, 403)
         if request.method not in ("GET", "HEAD", "POST"):
-            return Answer(b"Use GET or POST.", 405, "text/plain")
+            return Reply(b"Use GET or POST.", 405, "text/plain")
         posted = request.method == "POST"
         if (name := path.partition("/")[2]) in self._static and not posted:
             file = _STATIC / name
-            return Answer(file.read_bytes(), media_type=_STATIC_TYPES[file.suffix])
+            return Reply(file.read_bytes(), media_type=_STATIC_TYPES[file.suffix])
         query = request.scope["query_string"].decode(errors="replace")
         form = await read_form(request) if posted else Form.of_query(query)
         return await asyncio.to_thread(routes.respond, self._memories, path, posted, form)
 
 
-def _headers(answer: Answer) -> dict[str, str]:
+def _headers(answer: Reply) -> dict[str, str]:
     headers = dict(HEADERS)
     if answer.location:
         headers["Location"] = answer.location

@@ -3,16 +3,16 @@
 from quietpick.client import UserError, wording
 from quietpick.client.results import Synced
 from quietpick.client.web.memory import Job
-from quietpick.client.web.messages import Answer, go
+from quietpick.client.web.messages import Reply, go
 from quietpick.client.web.visit import Visit
 
 
-def sync(visit: Visit) -> Answer:
+def sync(visit: Visit) -> Reply:
     form, new_publisher = visit.form, bool(visit.form.text("new_publisher"))
     if visit.shell.sync_site:
         return _report(visit, visit.shell.sync_site(new_publisher))
 
-    def work(job: Job) -> Answer:
+    def work(job: Job) -> Reply:
         synced = visit.library.sync(
             form.text("source").strip() or None,
             mirrors=form.lines("mirrors"),
@@ -26,7 +26,7 @@ def sync(visit: Visit) -> Answer:
     return visit.slowly("Getting the catalogue", work, can_cancel=True)
 
 
-def install(visit: Visit) -> Answer:
+def install(visit: Visit) -> Reply:
     if visit.in_app:
         raise UserError("The app takes its catalogue from its own site alone.")
     if len(visit.form.files) != 1:
@@ -38,7 +38,7 @@ def install(visit: Visit) -> Answer:
     )
 
 
-def _report(visit: Visit, synced: Synced) -> Answer:
+def _report(visit: Visit, synced: Synced) -> Reply:
     text = "The catalogue is ready" if synced.new else "Already up to date"
     text += f": {wording.counted(synced.release.items, 'title')}."
     if synced.gained:
@@ -46,14 +46,14 @@ def _report(visit: Visit, synced: Synced) -> Answer:
     return visit.tell(text)
 
 
-def progress(visit: Visit) -> Answer:
+def progress(visit: Visit) -> Reply:
     job = visit.memory.jobs.get(visit.numbered("job"))
     if not job or job.place:
         return go(job.place if job else "./")
     return visit.show("setup/progress", job=job)._replace(refresh=True)
 
 
-def cancel(visit: Visit) -> Answer:
+def cancel(visit: Visit) -> Reply:
     """The job stops when it next reports progress, which is before it changes anything."""
     job = visit.memory.jobs.get(visit.numbered("job"))
     if not job or job.place or not job.if_cancelled:

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import PurePath
 
 from quietpick.client import UserError
-from quietpick.client.web.memory import Friend, Upload
-from quietpick.client.web.messages import Answer
+from quietpick.client.web.memory import Friend, PendingFiles
+from quietpick.client.web.messages import Reply
 from quietpick.client.web.views.picks import show_list
 from quietpick.client.web.visit import Visit
 
@@ -14,7 +14,7 @@ _MAX_NAME = 40
 _NOBODYS_FILE = re.compile(r"rating|export|diary|watch|history|librar|backup|film|movie|book|\d{3}")
 
 
-def group(visit: Visit) -> Answer:
+def group(visit: Visit) -> Reply:
     friends, digest = dict(visit.memory.friends.things), visit.library.release_digest
     guests = [friend.guest for friend in friends.values() if friend.release_digest == digest]
     return show_list(visit, "picks/group", guests, friends=friends, anyone=bool(guests))
@@ -31,7 +31,7 @@ def name_for(visit: Visit) -> str:
     return next(one for one in (name[:_MAX_NAME], *numbered) if one and one not in taken)
 
 
-def add(visit: Visit, upload: Upload) -> Answer:
+def add(visit: Visit, upload: PendingFiles) -> Reply:
     library, friends = visit.library, visit.memory.friends
     guest = library.read_guest(upload.files, **upload.reading)
     library.recommend(0, guests=[guest])  # refuses a history that has nothing to go by
@@ -46,7 +46,7 @@ def add(visit: Visit, upload: Upload) -> Answer:
     return visit.changed(f"Added {upload.friend}.", upload.back, partial(friends.pop, number))
 
 
-def remove(visit: Visit) -> Answer:
+def remove(visit: Visit) -> Reply:
     friends = visit.memory.friends
     if not (friend := friends.pop(visit.numbered("friend"))):
         raise UserError("That friend has already been removed.")

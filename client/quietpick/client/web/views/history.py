@@ -2,14 +2,14 @@
 
 from quietpick.client.entries import Kind
 from quietpick.client.library.screens import ListingQuery
-from quietpick.client.web.messages import Answer
+from quietpick.client.web.messages import Reply
 from quietpick.client.web.views import cards
 from quietpick.client.web.visit import Visit
 
 _ON_A_PAGE = 40
 
 
-def browse(visit: Visit) -> Answer:
+def browse(visit: Visit) -> Reply:
     library, form = visit.library, visit.form
     query = ListingQuery(
         next((kind for kind in Kind if kind == form.text("kind")), Kind.RATED),
@@ -34,9 +34,9 @@ def browse(visit: Visit) -> Answer:
     )
 
 
-def taste(visit: Visit) -> Answer:
+def taste(visit: Visit) -> Reply:
     return visit.show("history/taste", taste=visit.library.taste())
 
 
-def check(visit: Visit) -> Answer:
+def check(visit: Visit) -> Reply:
     return visit.show("history/check", replay=visit.library.check())

@@ -6,23 +6,23 @@ from functools import partial
 from quietpick.client import ChoiceNeeded, UserError, import_wording
 from quietpick.client.reading import File, Reading
 from quietpick.client.results import Undone
-from quietpick.client.web.memory import Job, Upload
-from quietpick.client.web.messages import Answer, Form, go
+from quietpick.client.web.memory import Job, PendingFiles
+from quietpick.client.web.messages import Form, Reply, go
 from quietpick.client.web.views import friends
 from quietpick.client.web.visit import Visit
 
 
-def start(visit: Visit) -> Answer:
+def start(visit: Visit) -> Reply:
     latest, doubts = visit.library.latest_import(), visit.library.count_doubts()
     return visit.show("importing/import", latest=latest, doubts=doubts)
 
 
-def upload(visit: Visit) -> Answer:
-    return _read(visit, Upload(_files(visit), _answered({}, visit.form), visit.back))
+def upload(visit: Visit) -> Reply:
+    return _read(visit, PendingFiles(_files(visit), _answered({}, visit.form), visit.back))
 
 
-def upload_friend(visit: Visit) -> Answer:
-    return _read(visit, Upload(_files(visit), {}, visit.back, friends.name_for(visit)))
+def upload_friend(visit: Visit) -> Reply:
+    return _read(visit, PendingFiles(_files(visit), {}, visit.back, friends.name_for(visit)))
 
 
 def _files(visit: Visit) -> list[File]:
@@ -34,10 +34,10 @@ def _files(visit: Visit) -> list[File]:
     return files
 
 
-def read_again(visit: Visit) -> Answer:
+def read_again(visit: Visit) -> Reply:
     earlier = _waiting(visit)
     reading = _answered(earlier.reading, visit.form)
-    return _read(visit, Upload(earlier.files, reading, earlier.back, earlier.friend))
+    return _read(visit, PendingFiles(earlier.files, reading, earlier.back, earlier.friend))
 
 
 def _answered(earlier: Reading, form: Form) -> Reading:
@@ -61,10 +61,10 @@ def _answered(earlier: Reading, form: Form) -> Reading:
     }
 
 
-def _read(visit: Visit, upload: Upload) -> Answer:
+def _read(visit: Visit, upload: PendingFiles) -> Reply:
     """Read the files and store nothing."""
 
-    def work(job: Job) -> Answer:
+    def work(job: Job) -> Reply:
         try:
             if upload.friend:
                 return friends.add(visit, upload)
@@ -78,23 +78,23 @@ def _read(visit: Visit, upload: Upload) -> Answer:
     return visit.slowly("Reading the file", work)
 
 
-def _waiting(visit: Visit) -> Upload:
+def _waiting(visit: Visit) -> PendingFiles:
     if not (upload := visit.memory.uploads.get(visit.numbered("upload"))):
         raise UserError("The page no longer holds that file. If it is not imported, add it again.")
     return upload
 
 
-def preview(visit: Visit) -> Answer:
+def preview(visit: Visit) -> Reply:
     upload = _waiting(visit)
     if upload.question:
         return visit.show("importing/question", question=upload.question)
     return visit.show("importing/preview", report=upload.report)
 
 
-def confirm(visit: Visit) -> Answer:
+def confirm(visit: Visit) -> Reply:
     library, upload, replace = visit.library, _waiting(visit), bool(visit.form.text("replace"))
 
-    def work(job: Job) -> Answer:
+    def work(job: Job) -> Reply:
         report = library.import_files(
             upload.files, replace=replace, progress=job.progress, **upload.reading
         )
@@ -107,12 +107,12 @@ def confirm(visit: Visit) -> Answer:
     return visit.slowly("Importing", work)
 
 
-def cancel(visit: Visit) -> Answer:
+def cancel(visit: Visit) -> Reply:
     upload = visit.memory.uploads.pop(visit.numbered("upload"))
     return go(upload.back if upload else "import")
 
 
-def take_back(visit: Visit) -> Answer:
+def take_back(visit: Visit) -> Reply:
     """Undo the latest import, provided that it is the one that the screen named."""
     library = visit.library
     if str(library.undo_import(dry_run=True).at) != visit.form.text("imported_at"):

@@ -6,13 +6,13 @@ from quietpick.client import Item, UnknownId, UserError, wording
 from quietpick.client.entries import SHELVES, Kind
 from quietpick.client.errors import TitleError
 from quietpick.client.web.memory import Note
-from quietpick.client.web.messages import Answer, go
+from quietpick.client.web.messages import Reply, go
 from quietpick.client.web.visit import Visit
 
 _QUIZ_GOAL = 15
 
 
-def mark(visit: Visit) -> Answer:
+def mark(visit: Visit) -> Reply:
     """Act on the button of a card."""
     library, form, item = visit.library, visit.form, visit.item()
     if form.text("rating"):
@@ -48,7 +48,7 @@ def _on_shelf(visit: Visit, shelf: str) -> str:
     return visit.plain(SHELVES[Kind(shelf)])
 
 
-def undo(visit: Visit) -> Answer:
+def undo(visit: Visit) -> Reply:
     """A change that cannot be undone is dropped, so that those before it can be reached."""
     if not (change := visit.memory.undoable.pop(visit.numbered("change"))):
         raise UserError("That can no longer be undone. Change it in your library.")
@@ -58,7 +58,7 @@ def undo(visit: Visit) -> Answer:
     return go(visit.noted(note, place if isinstance(place, str) else ""))
 
 
-def quiz(visit: Visit) -> Answer:
+def quiz(visit: Visit) -> Reply:
     library, skipped = visit.library, []
     for item_id in visit.memory.skipped:
         with suppress(UnknownId):  # a sync may have taken it away
@@ -72,7 +72,7 @@ def quiz(visit: Visit) -> Answer:
     )
 
 
-def answer(visit: Visit) -> Answer:
+def answer(visit: Visit) -> Reply:
     item, stars, skipped = visit.item(), visit.form.whole("stars"), visit.memory.skipped
     if stars is None:
         skipped.append(item.item_id)
@@ -81,7 +81,7 @@ def answer(visit: Visit) -> Answer:
     return visit.changed(_rated(visit, item, rating), "quiz")
 
 
-def rank(visit: Visit) -> Answer:
+def rank(visit: Visit) -> Reply:
     library = visit.library
     try:
         item_ids = [library.find(title).item_id for title in visit.form.lines("titles")]
@@ -92,7 +92,7 @@ def rank(visit: Visit) -> Answer:
     return visit.changed(f"Rated {rated}, from your order.", "library")
 
 
-def rate_unlisted(visit: Visit) -> Answer:
+def rate_unlisted(visit: Visit) -> Reply:
     rated = visit.library.rate_unlisted(visit.form.text("unlisted"), visit.form.number("rating"))
     waits = "" if rated.item_id else " It will count once the catalogue has it."
     return visit.changed(f"Rated {rated.title}: {rated.rating:g}.{waits}", "library")

@@ -6,7 +6,7 @@ from quietpick.client import Filters, Options, Pick, UserError
 from quietpick.client.entries import Kind
 from quietpick.client.errors import TitleError
 from quietpick.client.results import Guest
-from quietpick.client.web.messages import Answer
+from quietpick.client.web.messages import Reply
 from quietpick.client.web.views import cards
 from quietpick.client.web.visit import Visit
 
@@ -14,7 +14,7 @@ from quietpick.client.web.visit import Visit
 _FOR_YOU, _ON_A_SHELF, _ON_A_PAGE = 7, 4, 24
 
 
-def home(visit: Visit) -> Answer:
+def home(visit: Visit) -> Reply:
     library = visit.library
     overview = visit.held_still(lambda: library.overview(_FOR_YOU, _ON_A_SHELF))
     shelves = ("for_you", "available", "watchlist", "this_week", "discoveries", "new")
@@ -29,13 +29,13 @@ def home(visit: Visit) -> Answer:
     )
 
 
-def picks(visit: Visit) -> Answer:
+def picks(visit: Visit) -> Reply:
     return show_list(visit, "picks/picks")
 
 
 def show_list(
     visit: Visit, template: str, guests: Sequence[Guest] | None = None, **values: object
-) -> Answer:
+) -> Reply:
     """Show the picks that the address asks for. A refused filter stays, to be put right."""
     library, form = visit.library, visit.form
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from quietpick.client import Item, UserError, import_wording, wording
 from quietpick.client.library.screens import holding_words
 from quietpick.client.results import Doubt, Question
-from quietpick.client.web.messages import Answer
+from quietpick.client.web.messages import Reply
 from quietpick.client.web.visit import Visit
 
 _ON_A_PAGE, _CANDIDATES = 20, 8
@@ -20,7 +20,7 @@ class Clash(NamedTuple):
     then: float | None
 
 
-def questions(visit: Visit) -> Answer:
+def questions(visit: Visit) -> Reply:
     """The tabs are the titles in doubt, those that the catalogue lacks, and all the others."""
     form, tab = visit.form, visit.form.text("show")
     asked = [
@@ -62,7 +62,7 @@ def _tab_of(question: Question) -> str:
     return "missing" if state is Doubt.MISSING else "" if isinstance(state, Doubt) else "settled"
 
 
-def choose(visit: Visit, number: int, items: list[Item]) -> Answer:
+def choose(visit: Visit, number: int, items: list[Item]) -> Reply:
     """Offer the results of a search as the meaning of a stored title."""
     question = _numbered(visit, number)._replace(candidates=items)
     return visit.show("importing/choose", question=question, clashes=_clashes(visit, [question]))
@@ -94,7 +94,7 @@ def _clashes(visit: Visit, asked: Sequence[Question]) -> dict[tuple[int, str], C
     return dict(zip(rated, map(Clash, rated.values(), counting), strict=True))
 
 
-def settle(visit: Visit) -> Answer:
+def settle(visit: Visit) -> Reply:
     library, number = visit.library, visit.form.whole("row") or 0
     if visit.form.text("forget"):
         (row,) = library.forget(numbers=[number])
@@ -105,7 +105,7 @@ def settle(visit: Visit) -> Answer:
     return visit.changed(import_wording.settled(row, item, counting))
 
 
-def accept(visit: Visit) -> Answer:
+def accept(visit: Visit) -> Reply:
     """Settle several titles, each sent as NUMBER=ITEM, if those are still what is suggested."""
     sent = set(visit.form.every("answer"))
     answers = {

@@ -1,13 +1,13 @@
 """Searching, and the screen of one title."""
 
-from quietpick.client.web.messages import Answer
+from quietpick.client.web.messages import Reply
 from quietpick.client.web.views import cards, review
 from quietpick.client.web.visit import Visit
 
 _RESULTS, _ALIKE = 24, 8
 
 
-def search(visit: Visit) -> Answer:
+def search(visit: Visit) -> Reply:
     """With the number of a title from `review`, each result can be chosen as what it means."""
     items, number = visit.library.search(visit.form.text("q"), _RESULTS), visit.form.whole("row")
     if number:
@@ -16,7 +16,7 @@ def search(visit: Visit) -> Answer:
     return visit.show("picks/search", cards=found, more=len(items) == _RESULTS)
 
 
-def title(visit: Visit) -> Answer:
+def title(visit: Visit) -> Reply:
     library, item = visit.library, visit.item()
     (card,) = cards.of_items(visit, [item])
     alike = visit.held_still(lambda: library.similar([item.item_id], _ALIKE, unseen=True))
