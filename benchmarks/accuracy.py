@@ -22,9 +22,9 @@ from implicit.nearest_neighbours import BM25Recommender, CosineRecommender
 from scipy import linalg, sparse
 
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.evaluation.between_people import Crowd
-from quietpick.server.evaluation.contenders import Answer, release_trial, unrated
+from quietpick.server.evaluation.contenders import Response, release_trial, unrated
 from quietpick.server.evaluation.evaluate import Evaluation
 from quietpick.server.evaluation.future import HALF_LIVES, Future
 from quietpick.server.evaluation.metrics import Scores, score
@@ -36,7 +36,7 @@ from quietpick.server.shards import Shard
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.model import Scale
 
-Runs = Iterator[tuple[str, str, list[Answer]]]
+Runs = Iterator[tuple[str, str, list[Response]]]
 """A peer's name, its settings, and its answers."""
 Measured = Iterator[tuple[str, str, str, Scores]]
 """A protocol, a contender's name, its settings, and its scores."""
@@ -52,9 +52,9 @@ def by_surprise(ratings: sparse.csr_array, cases: list[Case], scale: Scale) -> R
     reader = surprise.Reader(rating_scale=(scale.low, scale.high))
     training = surprise.Dataset.load_from_df(frame, reader).build_full_trainset()
 
-    def answers(model: Any) -> list[Answer]:
+    def answers(model: Any) -> list[Response]:
         return [
-            Answer(case.hidden[:0], np.array([model.predict(p, i).est for i in case.hidden]))
+            Response(case.hidden[:0], np.array([model.predict(p, i).est for i in case.hidden]))
             for p, case in enumerate(cases, first)
         ]
 
@@ -78,10 +78,10 @@ def by_surprise(ratings: sparse.csr_array, cases: list[Case], scale: Scale) -> R
         yield "Surprise SVD++", f"penalty {penalty}", answers(model.fit(training))
 
 
-def ranked(scores: Callable[[int], Any], cases: list[Case], raters: Any) -> list[Answer]:
+def ranked(scores: Callable[[int], Any], cases: list[Case], raters: Any) -> list[Response]:
     """Rank by a peer's scores. As in our release, an item needs five raters."""
     return [
-        Answer(unrated(np.argsort(np.where(raters >= 5, -scores(n), np.inf)), case), None)
+        Response(unrated(np.argsort(np.where(raters >= 5, -scores(n), np.inf)), case), None)
         for n, case in enumerate(cases)
     ]
 
@@ -133,7 +133,7 @@ def _undated(shard: Shard) -> Shard:
 def held_out(evaluation: Evaluation, listed: dict[str, Item], with_surprise: bool) -> Measured:
     scale, raters = evaluation.corpus.scale, evaluation.census.raters
     pool, undated = evaluation.pool, evaluation.training()
-    undated = replace(undated, shards=[pool.submit(_undated, it) for it in undated.shards])
+    undated = replace(undated, shards=[pool.submit(_undated, shard) for shard in undated.shards])
     for name, corpus, head in (
         (OURS, evaluation.training(), None),
         ("quarter head", evaluation.training(), int((raters >= 5).sum()) // 4),
@@ -160,7 +160,7 @@ def cut_in_time(future: Future, listed: dict[str, Item]) -> Measured:
     for kind, least in (("likes", scale.like), ("ratings", scale.low)):
         for half_life, result in zip(HALF_LIVES, future.trending(least), strict=True):
             yield "future", f"trending {kind}", f"half-life {half_life:.1%}", result.scores
-    pooled: dict[tuple[str, str], list[Answer]] = defaultdict(list)
+    pooled: dict[tuple[str, str], list[Response]] = defaultdict(list)
     for cut, cases in future.cases.items():
         raters = take_census(pool, future.training(cut)).raters
         ratings = Crowd.of(future.training(cut)).joined_by(cases)
@@ -173,7 +173,7 @@ def cut_in_time(future: Future, listed: dict[str, Item]) -> Measured:
 def measure(path: Path, given: argparse.Namespace) -> Measured:
     protocols = given.protocol or PROTOCOLS
     with local_pool() as pool:
-        corpus, listed = load(pool, path, None, Reading())
+        corpus, listed = load(pool, path, None, CorpusOptions())
         for seed in range(given.splits):
             own = tuple(name for name in protocols if name != "future")
             evaluation = Evaluation(pool, corpus, own, PEOPLE, seed)

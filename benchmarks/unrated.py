@@ -19,12 +19,12 @@ from typing import Any
 
 from benchmarks.accuracy import PEOPLE, Runs, by_implicit, rankers
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.evaluation.between_people import Crowd
 from quietpick.server.evaluation.contenders import PLAINLY, Trial, release_trial
 from quietpick.server.evaluation.evaluate import Evaluation
 from quietpick.server.evaluation.metrics import score
-from quietpick.server.evaluation.unrated import TITLES, Unrated
+from quietpick.server.evaluation.unrated import TITLES, UnratedProtocol
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.details.layer import without_details
 from quietpick.server.model.method import Method
@@ -74,9 +74,9 @@ def measure(
     def ndcg(trial: Trial) -> float:
         return next(evaluation.release("", trial)).ndcg
 
-    results = list(Unrated(evaluation, seed).results({"ours": build}, PLAINLY))
+    results = list(UnratedProtocol(evaluation, seed).results({"ours": build}, PLAINLY))
     for protocol in TITLES:
-        ours, *peers = (it.ndcg for it in results if it.protocol == protocol)
+        ours, *peers = (result.ndcg for result in results if result.protocol == protocol)
         yield f"{protocol}, against the better peer", ours, max(peers)
 
     trial = build(evaluation.training())
@@ -100,9 +100,11 @@ def measure(
 def main(given: argparse.Namespace) -> None:
     found = defaultdict(list)
     with local_pool() as pool:
-        corpus, listed = load(pool, given.corpus, None, Reading())
+        corpus, listed = load(pool, given.corpus, None, CorpusOptions())
         if given.no_votes:
-            listed = {k: replace(it, votes=None, average_rating=None) for k, it in listed.items()}
+            listed = {
+                key: replace(item, votes=None, average_rating=None) for key, item in listed.items()
+            }
         for seed in range(given.splits):
             evaluation = Evaluation(pool, corpus, ("random",), PEOPLE, seed)
             for name, ours, other in measure(evaluation, listed, seed, given):

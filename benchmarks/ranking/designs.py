@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.ranking import fit
 from benchmarks.ranking.fit import Table
-from benchmarks.ranking.questions import DIARY_RELEASES, Workshop
+from benchmarks.ranking.questions import Workshop
 from quietpick.client.recommend.replay import MOST_CUTS, PICKS
 from quietpick.server.execution.pool import local_pool
 from quietpick.shared.release.model import Floats
@@ -88,7 +88,7 @@ def ndcg_by_person(tables: Sequence[Table], scorer: Scorer) -> list[float]:
 def main(data: Path, work: Path) -> None:
     with local_pool() as pool:
         workshop = Workshop(pool, data, work)
-        sets = list(map(workshop.diaries, DIARY_RELEASES))
+        sets = [each for each in workshop.all_diaries() if each.situation == "later"]
         tests = [workshop.diaries("films", held_out, MOST_CUTS) for held_out in (False, True)]
     rough = fit.rough_weights(sets, "later")
     training = fit.candidates_of(sets, rough, "later")

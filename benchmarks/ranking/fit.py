@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from benchmarks.ranking.questions import CORPORA, DIARY_RELEASES, Question, QuestionSet, Workshop
+from benchmarks.ranking.questions import CORPORA, Question, QuestionSet, Workshop
 from quietpick.server.execution.pool import local_pool
 from quietpick.shared.release.model import Floats, Rows
 from quietpick.shared.scoring import weights as shipped
@@ -30,8 +30,17 @@ CANDIDATES = {"undated": 40, "past": 50, "current": 50, "later": 300}
 # A signal counts in the direction that its name says, so that an explanation makes sense.
 _AGAINST = ("not_yet_out", "anonymous")
 _EITHER_WAY = ("raters", "unrated")
-# What was in fashion as a corpus ended says nothing years later.
-_UNUSED = {"later": ("momentum", "raters")}
+_UNUSED = {
+    "undated": ("co_ratings", "raters", "famous", "anonymous"),
+    "past": ("co_ratings", "famous", "anonymous"),
+    "current": ("famous",),
+    "later": ("momentum", "raters"),  # what was in fashion as a corpus ended says nothing later
+}
+_LIMITS = {
+    # The corpora of the fit are sparse. These floors spare a dense one, such as MovieLens 100K.
+    "past": {"affinity": (1.25, np.inf), "lateness": (1.25, np.inf)},
+    "later": {"famous": (-np.inf, -0.3)},  # the most that costs the diaries nothing
+}
 _PENALTY = 2e-3  # L2 regularisation, against question sets whose weights are about 1
 _SAMPLE = 100  # random items beside the liked ones, for the rough weights that choose candidates
 _SPARE = 4  # the rough weights keep so many times as many candidates as the fit will use
@@ -86,13 +95,14 @@ def tables_of(
 
 
 def rough_weights(sets: Sequence[QuestionSet], situation: str) -> Floats:
-    """Fit the liked items against a random sample of the others."""
+    """Fit the liked items against a random sample, and then against those that come out best."""
     rng = np.random.default_rng(0)
 
     def sample(question: Question, profile: Profile, rows: Rows) -> Rows:
         return np.union1d(rng.choice(rows, _SAMPLE), np.intersect1d(question.liked, rows))
 
-    return fitted(tables_of(sets, sample), bounds_of(situation))
+    first = fitted(tables_of(sets, sample), bounds_of(situation))
+    return fitted_to_the_top(candidates_of(sets, first, situation), situation)
 
 
 def candidates_of(sets: Sequence[QuestionSet], rough: Floats, situation: str) -> list[Table]:
@@ -111,6 +121,7 @@ def bounds_of(situation: str) -> list[tuple[float, float]]:
     bounds = dict.fromkeys(NAMES, (0.0, np.inf))
     bounds |= dict.fromkeys(_AGAINST, (-np.inf, 0.0))
     bounds |= dict.fromkeys(_EITHER_WAY, (-np.inf, np.inf))
+    bounds |= _LIMITS.get(situation, {})
     return list((bounds | dict.fromkeys(_UNUSED.get(situation, ()), (0.0, 0.0))).values())
 
 
@@ -159,7 +170,7 @@ def module_text(weights: dict[str, Floats]) -> str:
     def line(at: int, name: str) -> str:
         pairs = (own[:, at].round(2) + 0.0 for own in weights.values())
         cells = ", ".join(f"({unrated:5.2f}, {rated:5.2f})" for unrated, rated in pairs)
-        return "    " + f'"{name}":'.ljust(18) + f"({cells}),\n"
+        return "    " + f'"{name}":'.ljust(20) + f"({cells}),\n"
 
     situations = ", ".join(f'"{name}"' for name in weights)
     return (
@@ -175,7 +186,7 @@ def main(data: Path, work: Path) -> None:
     with local_pool() as pool:
         workshop = Workshop(pool, data, work)
         sets = [each for name in CORPORA for each in workshop.corpus(name)]
-        sets += map(workshop.diaries, DIARY_RELEASES)
+        sets += workshop.all_diaries()
     weights = {}
     for situation in CANDIDATES:
         own = [each for each in sets if each.situation == situation]

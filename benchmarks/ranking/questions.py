@@ -19,12 +19,12 @@ from quietpick.client.recommend.replay import cuts_of
 from quietpick.client.recommend.request import profile_of, rows_of
 from quietpick.server.build import build, load
 from quietpick.server.corpus.ratings import Corpus
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.evaluation.contenders import Trial
 from quietpick.server.evaluation.evaluate import Evaluation
 from quietpick.server.evaluation.future import Future
 from quietpick.server.evaluation.people import Case
-from quietpick.server.evaluation.unrated import Unrated
+from quietpick.server.evaluation.unrated import UnratedProtocol
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.method import Method
 from quietpick.server.privacy import noise
@@ -32,6 +32,7 @@ from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.file import read_release
 from quietpick.shared.release.model import Rows
+from quietpick.shared.scoring.facts import year_of
 from quietpick.shared.scoring.profile import Mask, Profile
 
 FILMS = "wikipedia-films/films.csv.gz"
@@ -62,6 +63,12 @@ DIARY_RELEASES = {
 }
 """For the situation `later`: each release's corpus, its details, its protection and its weight."""
 
+NEWER_TITLES = {"later": 0.15, "undated": 1.0}
+"""The weight of diaries in which only titles newer than the corpus may be picked.
+
+These teach the order of a list that is narrowed to recent years, with dates and without.
+"""
+
 _PEOPLE = 600
 _FIRST_SEED = 100  # `evaluate` and the other benchmarks count their splits from 0
 _CUTS = (0.45, 0.55, 0.65, 0.75, 0.85, 0.95)  # between those of `evaluate`
@@ -71,7 +78,7 @@ _DIARY_CUTS = 30
 class Question(NamedTuple):
     """A history, the items that may be picked for it, and those of them that were then liked."""
 
-    profile: Callable[[], Profile]
+    profile: "partial[Profile]"
     allowed: Callable[[], Mask] | None
     liked: Rows
     person: str = ""
@@ -111,7 +118,7 @@ class Workshop:
 
     def diary_release(self, name: str) -> Path:
         folder, details, protected, _ = DIARY_RELEASES[name]
-        corpus, listed = load(self.pool, self.data / folder, None, Reading())
+        corpus, listed = load(self.pool, self.data / folder, None, CorpusOptions())
         return self._release(name, corpus, listed, details, protected)
 
     def diaries(self, name: str, held_out: bool = False, cuts: int = _DIARY_CUTS) -> QuestionSet:
@@ -135,10 +142,18 @@ class Workshop:
         ]
         return QuestionSet(f"diaries on {name}", "later", DIARY_RELEASES[name][3], questions)
 
+    def all_diaries(self) -> Iterator[QuestionSet]:
+        for name in DIARY_RELEASES:
+            yield (whole := self.diaries(name))
+            for situation, weight in NEWER_TITLES.items() if name in ("films", "titles") else ():
+                questions = [_among_newer(question, situation) for question in whole.questions[::2]]
+                questions = [question for question in questions if len(question.liked)]
+                yield QuestionSet(f"newer titles on {name}", situation, weight, questions)
+
     def corpus(self, name: str) -> Iterator[QuestionSet]:
         """Ask the held-out people of one corpus, under each protocol that it allows."""
         folder, details, splits = CORPORA[name]
-        corpus, listed = load(self.pool, self.data / folder, None, Reading())
+        corpus, listed = load(self.pool, self.data / folder, None, CorpusOptions())
         found: dict[str, list[Question]] = {protocol: [] for protocol in PROTOCOLS}
 
         def trial_of(label: str, training: Corpus, protected: bool = False) -> Trial:
@@ -163,7 +178,7 @@ class Workshop:
                 ask(protocol, public, cases)
                 if f"protected {protocol}" in PROTOCOLS:
                     ask(f"protected {protocol}", protected, cases)
-            unrated = Unrated(evaluation, seed)
+            unrated = UnratedProtocol(evaluation, seed)
             stripped = trial_of(f"{seed}-unrated", unrated.training())
             for protocol, among in unrated.among.items():
                 ask(protocol, stripped, unrated.cases[protocol], among)
@@ -174,6 +189,19 @@ class Workshop:
         for protocol, questions in found.items():
             if questions:
                 yield QuestionSet(f"{protocol} on {name}", *PROTOCOLS[protocol], questions)
+
+
+def _among_newer(question: Question, situation: str) -> Question:
+    assert question.allowed
+    (facts, history, request), allowed = question.profile.args, question.allowed
+    newer = facts.catalogue.years > year_of(facts.corpus_end)
+    return question._replace(
+        profile=partial(
+            profile_of, facts, history, request._replace(all_time=situation == "undated")
+        ),
+        allowed=lambda: allowed() & newer,
+        liked=question.liked[(allowed() & newer)[question.liked]],
+    )
 
 
 def _marked(trial: Trial, rows: Rows) -> Mask:

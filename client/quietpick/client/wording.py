@@ -28,7 +28,6 @@ _SIGNALS = {
     "rating": "How much you would probably like it",
     "affinity": "How strongly your history points to it",
     "co_ratings": "How strongly your history points to it",
-    "details": "How strongly your history points to it",
     "makers": "You know its {maker}'s work",
     "cast": "You know its cast",
     "latest_cast": "You know its cast",
@@ -36,15 +35,17 @@ _SIGNALS = {
     "era": "How often you choose {works} of its time",
     "usual_age": "How often you choose {works} of its time",
     "new": "It is new",
-    "appetite": "How often you choose new {works}",
     "not_yet_out": "It may not be out yet",
     "momentum": "How much people have chosen it lately",
     "lateness": "How early or late people come to it",
     "acclaim": "How well others like it, or are likely to",
     "fame_of_makers": "How well known its {maker} is",
+    "famous": "You have surely heard of it already",
     "raters": "How much is known of it",
     "unrated": "How much is known of it",
     "size_of_cast": "How much is known of it",
+    "number_of_genres": "How much is known of it",
+    "reach_of_genres": "How widely its genres are known",
     "anonymous": "How much is known of it",
     "unknown": "How much is known of it",
     "about": "How well it fits your words",
@@ -99,11 +100,12 @@ def _with_nouns(text: str, books: bool) -> str:
 
 def _titles(reasons: Sequence[Reason]) -> str:
     """List titles with what they share with the pick, which is said once if it is all the same."""
-    notes = [f" ({reason.shared})" if reason.shared else "" for reason in reasons]
-    if len(set(notes)) == 1:
-        notes[:-1] = [""] * (len(notes) - 1)
-    titles = (without_series(reason.title) for reason in reasons)
-    return _listed([title + note for title, note in zip(titles, notes, strict=True)])
+    titles = [without_series(reason.title) for reason in reasons]
+    shared = [reason.shared for reason in reasons]
+    if len(shared) > 1 and shared[0] and len(set(shared)) == 1:
+        return f"{_listed(titles)} (each: {shared[0]})"
+    pairs = zip(titles, shared, strict=True)
+    return _listed([f"{title} ({note})" if note else title for title, note in pairs])
 
 
 def _because(answer: Pick | Explanation, books: bool) -> str:
@@ -162,7 +164,7 @@ def verdict(answer: Explanation, high: float, books: bool) -> str:
             sentences[0] += f", partly because {because}"
         else:
             sentences += _sentences(answer, books)
-    if answer.predicted is not None:
+    if answer.predicted is not None and answer.absent != "rated":
         sentences.append(f"You would probably give it {answer.predicted:.1f} out of {high:g}")
     return ". ".join(sentences) + "."
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
-from quietpick.server.evaluation.contenders import Answer
+from quietpick.server.corpus.reading import CorpusOptions
+from quietpick.server.evaluation.contenders import Response
 from quietpick.server.evaluation.evaluate import Evaluation, every_method
 from quietpick.server.evaluation.metrics import score
 from quietpick.server.evaluation.people import PROTOCOLS, Case, everyone
@@ -21,7 +21,7 @@ def test_the_measures_of_one_person():
     case = Case(
         np.array([0]), np.array([5.0]), None, np.array([1, 2, 3]), np.array([5.0, 4.0, 1.0])
     )
-    answer = Answer(np.array([3, 1]), np.array([4.0, 4.0, 3.0]))
+    answer = Response(np.array([3, 1]), np.array([4.0, 4.0, 3.0]))
     scores = score([case], [answer], like=4, raters=np.array([9, 2, 4, 10]))
     assert (scores.rmse.value, scores.mae.value) == pytest.approx(((5 / 3) ** 0.5, 1))
     assert scores.ndcg.value == pytest.approx(0.630930 / 1.630930)
@@ -30,14 +30,14 @@ def test_the_measures_of_one_person():
 
 def test_the_overlap_of_two_lists_from_one_release():
     case = Case(np.array([0]), np.array([5.0]), None, np.array([1]), np.array([5.0]))
-    answers = [Answer(np.arange(first, first + 10), None) for first in (0, 7, 0)]
+    answers = [Response(np.arange(first, first + 10), None) for first in (0, 7, 0)]
     cases = [case, case, replace(case, build=1)]
     assert score(cases, answers, like=4, raters=np.ones(20, int)).overlap == pytest.approx(0.3)
 
 
 def test_held_out_people_and_hidden_ratings_stay_out_of_sight():
     with local_pool() as pool:
-        corpus, _ = load(pool, table(random_rows(0, dated=True)), None, Reading())
+        corpus, _ = load(pool, table(random_rows(0, dated=True)), None, CorpusOptions())
         evaluation = Evaluation(pool, corpus, PROTOCOLS, 100, 0)
         trained = everyone(evaluation.training())[0]
     assert len(trained) + len(evaluation.held) == 60

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.evaluation.future import CUTS, NEXT, Future
 from quietpick.server.execution.pool import local_pool
 from tests.server.model.test_momentum import lingering
@@ -16,11 +16,11 @@ from tests.support import ok, random_rows, server, table
 def test_no_build_and_no_client_sees_anything_after_its_cut():
     rows = lingering(60)
     with local_pool() as pool:
-        corpus, _ = load(pool, table(rows), None, Reading())
+        corpus, _ = load(pool, table(rows), None, CorpusOptions())
         future = Future(pool, corpus, 100, 0)
         assert len(future.cases) == len(CUTS)
         for share, (cut, cases) in zip(CUTS, future.cases.items(), strict=True):
-            times = np.concatenate([it.result().times for it in future.training(cut).shards])
+            times = np.concatenate([shard.result().times for shard in future.training(cut).shards])
             assert times.max() == cut
             assert len(times) == pytest.approx(share * len(rows), abs=2)
             for case in cases:

@@ -5,10 +5,10 @@ import pytest
 from scipy.sparse import csr_array
 
 from quietpick.server.build import load
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.evaluation.evaluate import Evaluation
 from quietpick.server.evaluation.people import Case
-from quietpick.server.evaluation.unrated import Unrated
+from quietpick.server.evaluation.unrated import UnratedProtocol
 from quietpick.server.evaluation.unrated_knn import NEIGHBOURS, content_knn
 from quietpick.server.execution.pool import local_pool
 from quietpick.server.model.baselines import take_census
@@ -35,7 +35,7 @@ def library():
 def test_titles_without_ratings_are_found_by_their_authors(library):
     done = server("evaluate", library, "--public-data", "--protocol", "unrated", "--json")
 
-    ndcg = {(it["protocol"], it["method"]): it["ndcg"]["value"] for it in done.json["results"]}
+    ndcg = {(row["protocol"], row["method"]): row["ndcg"]["value"] for row in done.json["results"]}
     for protocol in ("unrated-titles", "unrated-history"):
         assert ndcg[protocol, "default"] > 0.55
         assert ndcg[protocol, "content kNN"] > 0.55
@@ -58,8 +58,8 @@ def test_a_private_catalogue_is_refused_with_the_way_out(library):
 
 def test_the_build_sees_no_rating_of_a_fifth_of_the_items(library):
     with local_pool(1) as pool:
-        evaluation = Evaluation(pool, load(pool, library, None, Reading())[0], (), 40, 0)
-        unrated = Unrated(evaluation, 0)
+        evaluation = Evaluation(pool, load(pool, library, None, CorpusOptions())[0], (), 40, 0)
+        unrated = UnratedProtocol(evaluation, 0)
         raters = take_census(pool, unrated.training()).raters
 
     assert unrated.stripped.sum() == 30

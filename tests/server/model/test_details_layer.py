@@ -58,19 +58,21 @@ NEW_A, NEW_B = (Item(f"new {a}", f"new{a}", authors=(a,)) for a in "AB")
 def test_an_unrated_book_is_picked_for_its_author_and_says_so():
     model = Recommender(with_details(shelf(NEW_B, NEW_A)))
 
-    picks = {it.item_id: it for it in model.recommend({"A0": 5, "A1": 5, "A2": 5, "C0": 4}, 5)}
+    picks = {
+        pick.item_id: pick for pick in model.recommend({"A0": 5, "A1": 5, "A2": 5, "C0": 4}, 5)
+    }
 
     assert "new B" not in picks
     assert picks["new A"].evidence == "details"
-    assert [it.shared for it in picks["new A"].because] == ["same author"] * 3
+    assert [reason.shared for reason in picks["new A"].because] == ["same author"] * 3
     assert picks["C1"].evidence == "personal"
 
 
 def test_a_rating_of_an_unrated_book_counts():
     picks = Recommender(with_details(shelf(NEW_A, NEW_B))).recommend({"new B": 5}, 3)
 
-    assert {it.item_id for it in picks} == {"B0", "B1", "B2"}
-    assert {(it.evidence, it.because[0].item_id) for it in picks} == {("details", "new B")}
+    assert {pick.item_id for pick in picks} == {"B0", "B1", "B2"}
+    assert {(pick.evidence, pick.because[0].item_id) for pick in picks} == {("details", "new B")}
 
 
 def test_an_unrated_book_is_predicted_from_the_ratings_of_its_like():
@@ -186,7 +188,7 @@ def test_a_sequel_shares_its_stem_and_a_namesake_does_not():
 
     found = cosines("stem", *(Item(title, title) for title in titles))
 
-    assert [it > 0 for it in found] == [True, True, True, False, False]
+    assert [value > 0 for value in found] == [True, True, True, False, False]
 
 
 def test_near_volumes_and_near_years_are_more_alike():

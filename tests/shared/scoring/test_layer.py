@@ -20,5 +20,5 @@ def test_find_gives_the_marked_entries_of_the_rows(seed, size, density):
     owners, columns, weights = layer.find(rows, marked)
 
     expected = dense[rows] * marked
-    assert [owners.tolist(), columns.tolist()] == [it.tolist() for it in expected.nonzero()]
+    assert [owners.tolist(), columns.tolist()] == [part.tolist() for part in expected.nonzero()]
     assert weights == pytest.approx(expected[expected != 0], rel=1e-3)

@@ -27,8 +27,10 @@ BOOKS = {
 def listed(items, had=(), n=99, barred=(), limited=True):
     """Return the list for someone whose order of scores is that of `items`."""
     catalogue = Catalogue.of(items)
-    rows = np.array([row for row, it in enumerate(items) if it.item_id not in (*had, *barred)], int)
-    allowed = np.array([it.item_id not in barred for it in items])
+    rows = np.array(
+        [row for row, item in enumerate(items) if item.item_id not in (*had, *barred)], int
+    )
+    allowed = np.array([item.item_id not in barred for item in items])
     had = {catalogue.rows[key] for key in had}
     places = Rules(catalogue).arrange(lambda k: rows[:k], n, had, allowed, limited)
     return [items[place.row].item_id for place in places]
@@ -82,12 +84,12 @@ def test_no_name_has_over_three_places_in_any_ten(names, n):
     items = [Item(f"{name}{at}", "", directors=(name,)) for at, name in enumerate(names)]
     items += [Item(f"-{at}", "") for at in range(100)]
     whole = listed(items, n=200)
-    assert sorted(whole) == sorted(it.item_id for it in items)
+    assert sorted(whole) == sorted(item.item_id for item in items)
     assert listed(items, n=n) == whole[:n]
     for start in range(len(whole)):
         counts = Counter(key[0] for key in whole[start : start + 10] if key[0] != "-")
         assert max(counts.values(), default=0) <= 3
-    assert listed(items, n=200, limited=False) == [it.item_id for it in items]
+    assert listed(items, n=200, limited=False) == [item.item_id for item in items]
 
 
 def test_a_list_is_full_even_if_one_name_is_all_that_is_left():

@@ -176,7 +176,7 @@ def _ids_to_be_like(library: Library, titles: Texts, ids: Texts) -> list[str]:
             line.replace("--id", "--like-id", 1)
             for line in output.candidate_lines(error.candidates)
         )
-        raise UserError("\n".join([f"{error} Add its year, or choose one:", *choices])) from None
+        raise UserError("\n".join([str(error), *choices])) from None
 
 
 def _guest(library: Library, path: Path, reading: Reading) -> Guest:
@@ -210,7 +210,13 @@ def _filters(
 
 
 def _show_picks(
-    library: Library, picks: list[Pick], before: int, empty: str, as_json: bool, as_csv: bool
+    library: Library,
+    picks: list[Pick],
+    before: int,
+    empty: str,
+    as_json: bool,
+    as_csv: bool,
+    personal: bool = True,
 ) -> None:
     records = [
         vars(pick) | {"because": [reason._asdict() for reason in pick.because]} for pick in picks
@@ -219,7 +225,7 @@ def _show_picks(
     columns = {">#": lambda _: str(next(places)), **output.TITLE_AND_ID}
     if any(pick.by for pick in picks):
         columns["By"] = lambda record: record["by"]
-    if picks and picks[0].predicted is not None:
+    if personal and picks and picks[0].predicted is not None:
         columns[">Predicted"] = lambda record: f"{record['predicted']:.1f}"
     books = library.release.books
     notes = [printable(_note(pick, books)) for pick in picks]
@@ -265,7 +271,13 @@ def similar_command(
         basket, count, page=page, filters=filters, novelty=novelty, diverse=diverse
     )
     _show_picks(
-        library, picks, (page - 1) * count, wording.nothing_to_pick(alike=True), as_json, as_csv
+        library,
+        picks,
+        (page - 1) * count,
+        wording.nothing_to_pick(alike=True),
+        as_json,
+        as_csv,
+        personal=False,
     )
 
 

@@ -24,9 +24,8 @@ def rows_of_person(columns: Iterable[Column], name: str) -> list[int]:
 
 
 def _words(name: str) -> list[str]:
-    return words(f"x {name}")[
-        1:
-    ]  # a name that opens like an article, such as A. A. Milne, is whole
+    # A word in front keeps a name that opens like an article, such as A. A. Milne, whole.
+    return words(f"x {name}")[1:]
 
 
 def _may_hold(column: Column, word: str) -> list[int]:

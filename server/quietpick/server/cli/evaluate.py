@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from quietpick.server.cli.extend import DetailsPath
-from quietpick.server.cli.options import Json, Machine, Ratings, Seed, grouped
+from quietpick.server.cli.options import JsonOption, Machine, RatingsArgument, Seed, grouped
 from quietpick.server.cli.protection import EXACT_AND_PRIVATE
-from quietpick.server.corpus.reading import Reading
+from quietpick.server.corpus.reading import CorpusOptions
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
 from quietpick.shared.errors import UserError
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 
 @grouped
 def evaluate(
-    ratings: Ratings,
-    reading: Reading,
+    ratings: RatingsArgument,
+    reading: CorpusOptions,
     method: Method,
     machine: Machine,
     privacy: Privacy | None,
@@ -47,7 +47,7 @@ def evaluate(
     formula: Annotated[Formula, typer.Option(help="As for the client.")] = Formula.BASELINE,
     order: Annotated[Order, typer.Option(help="As for the client.")] = Order.SCORE,
     novelty: Annotated[float, typer.Option(help="As for the client.")] = 0.0,
-    as_json: Json = False,
+    as_json: JsonOption = False,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a page with plots.")
     ] = None,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from quietpick.server.corpus.ratings import Corpus
-from quietpick.server.evaluation.contenders import Answer, Contender, unrated
+from quietpick.server.evaluation.contenders import Contender, Response, unrated
 from quietpick.server.evaluation.people import Case, known_matrix
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.classic.formula_layer import formula_draft
@@ -119,7 +119,7 @@ def _averaging(method: Method) -> Averaging:
 def between_people(pool: Pool, corpus: Corpus, method: Method) -> Contender:
     crowd = Crowd.of(corpus)
 
-    def answers(cases: list[Case]) -> list[Answer]:
+    def answers(cases: list[Case]) -> list[Response]:
         similar, result = crowd.similarities(pool, cases, method), []
         for row, case in enumerate(cases):
             span = slice(*similar.indptr[row : row + 2])
@@ -127,7 +127,7 @@ def between_people(pool: Pool, corpus: Corpus, method: Method) -> Contender:
             predicted, merit = crowd.predict(case, similar.indices[span], weights, method)
             picks = unrated(np.argsort(-merit, kind="stable"), case)
             result.append(
-                Answer(picks, predicted[case.hidden] if corpus.feedback == "ratings" else None)
+                Response(picks, predicted[case.hidden] if corpus.feedback == "ratings" else None)
             )
         return result
 

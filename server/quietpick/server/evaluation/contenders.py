@@ -31,14 +31,14 @@ TOP = 10
 
 
 @dataclass(frozen=True)
-class Answer:
+class Response:
     """The top picks, and a prediction for each hidden rating if the contender makes any."""
 
     picks: Rows
     predicted: Floats | None
 
 
-Contender = Callable[[list[Case]], list[Answer]]
+Contender = Callable[[list[Case]], list[Response]]
 
 
 @dataclass(frozen=True)
@@ -96,14 +96,14 @@ class Trial:
         allowed = None if among is None else among[items] & (items >= 0)
         rules = Rules(self.catalogue) if self.catalogue and asking.list_rules else None
 
-        def answer(case: Case) -> Answer:
+        def answer(case: Case) -> Response:
             profile, hidden = self.profile(case, asking), self.rows[case.hidden]
             picks = items[_best_rows(profile, asking, rules, allowed)]
             if self.model.feedback != "ratings":
-                return Answer(picks, None)
+                return Response(picks, None)
             predicted = np.full(len(hidden), profile.for_unknown_item())
             predicted[hidden >= 0] = profile.predict(hidden[hidden >= 0])
-            return Answer(picks, predicted)
+            return Response(picks, predicted)
 
         return lambda cases: list(map(answer, cases))
 
@@ -156,7 +156,7 @@ def popularity(census: Census) -> Contender:
 
 def same_for_all(merit: NDArray[Any]) -> Contender:
     order = np.argsort(-merit, kind="stable")
-    return lambda cases: [Answer(unrated(order, case), None) for case in cases]
+    return lambda cases: [Response(unrated(order, case), None) for case in cases]
 
 
 def unrated(order: Rows, case: Case) -> Rows:
@@ -178,9 +178,9 @@ def biases(pool: Pool, corpus: Corpus, census: Census, floor: int) -> Contender:
     model = Model(corpus.scale, settings, bias, levels, knowledge_of(known), {"taste": nothing})
     order, trial = np.lexsort((-bias, ~known)), Trial(model, np.arange(items))
 
-    def answer(case: Case) -> Answer:
+    def answer(case: Case) -> Response:
         predicted = trial.profile(replace(case, now=None, rated=None)).predict(case.hidden)
         rated = corpus.feedback == "ratings"
-        return Answer(unrated(order, case), predicted if rated else None)
+        return Response(unrated(order, case), predicted if rated else None)
 
     return lambda cases: list(map(answer, cases))

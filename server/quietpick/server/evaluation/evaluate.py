@@ -7,7 +7,7 @@ import numpy as np
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.evaluation import contenders, people
-from quietpick.server.evaluation.contenders import PLAINLY, Answer, Asking, Contender, Trial
+from quietpick.server.evaluation.contenders import PLAINLY, Asking, Contender, Response, Trial
 from quietpick.server.evaluation.metrics import Scores, score
 from quietpick.server.evaluation.people import Case
 from quietpick.server.execution.pool import Pool
@@ -64,7 +64,7 @@ class Result:
     protocol: str
     size: int | None
     scores: Scores
-    answers: list[Answer]
+    answers: list[Response]
 
     @property
     def ndcg(self) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.evaluation import contenders
-from quietpick.server.evaluation.contenders import Answer, Contender
+from quietpick.server.evaluation.contenders import Contender, Response
 from quietpick.server.evaluation.evaluate import Result
 from quietpick.server.evaluation.metrics import score
 from quietpick.server.evaluation.people import LEAST_RATINGS, Case
@@ -58,7 +58,7 @@ class Future:
         lists = (learn(self.training(cut))(cases) for cut, cases in self.cases.items())
         return self.result(name, [answer for answers in lists for answer in answers])
 
-    def result(self, name: str, answers: list[Answer]) -> Result:
+    def result(self, name: str, answers: list[Response]) -> Result:
         cases = [case for own in self.cases.values() for case in own]
         scores = score(cases, answers, self.corpus.scale.like, self._raters)
         return Result(name, "future", None, scores, answers)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from quietpick.server.evaluation.contenders import TOP, Answer
+from quietpick.server.evaluation.contenders import TOP, Response
 from quietpick.server.evaluation.people import Case
 from quietpick.shared.release.model import Floats, Rows
 
@@ -43,7 +43,7 @@ class Scores:
     overlap: float
 
 
-def score(cases: list[Case], answers: list[Answer], like: float, raters: Rows) -> Scores:
+def score(cases: list[Case], answers: list[Response], like: float, raters: Rows) -> Scores:
     errors, hits, items = [], [], len(raters)
     raters = np.append(raters, 0)  # for a pick of -1, which nobody has rated
     for case, answer in zip(cases, answers, strict=True):
@@ -74,7 +74,7 @@ def score(cases: list[Case], answers: list[Answer], like: float, raters: Rows) -
     )
 
 
-def _overlap(cases: list[Case], answers: list[Answer]) -> float:
+def _overlap(cases: list[Case], answers: list[Response]) -> float:
     """Average over all pairs of people who asked the same release."""
     asked = Counter(case.build for case in cases)
     offered = Counter(

@@ -19,7 +19,7 @@ from quietpick.server.evaluation.contenders import (
 )
 from quietpick.server.evaluation.evaluate import Evaluation, Result, check_method
 from quietpick.server.evaluation.future import Future
-from quietpick.server.evaluation.unrated import Unrated
+from quietpick.server.evaluation.unrated import UnratedProtocol
 from quietpick.server.execution.pool import Pool
 from quietpick.server.model.method import Method
 from quietpick.server.privacy.settings import Privacy
@@ -203,7 +203,7 @@ class _Runner:
             for method in plan.methods
             if not method.similarity.between_people
         }
-        unrated = Unrated(self.evaluation, self.plan.seed)
+        unrated = UnratedProtocol(self.evaluation, self.plan.seed)
         self.study.results += unrated.results(builders, self.plan.asking)
 
     def _show(self, trial: Trial) -> None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from quietpick.server.corpus.ratings import Corpus
 from quietpick.server.evaluation import people
-from quietpick.server.evaluation.contenders import Answer, Asking, Trial, same_for_all
+from quietpick.server.evaluation.contenders import Asking, Response, Trial, same_for_all
 from quietpick.server.evaluation.evaluate import Evaluation, Result
 from quietpick.server.evaluation.metrics import score
 from quietpick.server.evaluation.people import Case
@@ -23,7 +23,7 @@ TITLES = {
 KNN = "content kNN"
 
 
-class Unrated:
+class UnratedProtocol:
     """An evaluation's held-out people, asked about the items `stripped` of their ratings."""
 
     def __init__(self, evaluation: Evaluation, seed: int) -> None:
@@ -81,7 +81,7 @@ class Unrated:
                 yield self._judge("popularity", protocol, answers)
 
     def _judge(
-        self, name: str, protocol: str, answers: list[Answer], size: int | None = None
+        self, name: str, protocol: str, answers: list[Response], size: int | None = None
     ) -> Result:
         like, raters = self.evaluation.corpus.scale.like, self.evaluation.census.raters
         return Result(

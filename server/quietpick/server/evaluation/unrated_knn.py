@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from quietpick.server.evaluation.contenders import TOP, Answer
+from quietpick.server.evaluation.contenders import TOP, Response
 from quietpick.server.evaluation.people import Case, known_matrix
 from quietpick.server.model.details.terms import TEXTS, entries_of, tf_idf, unit_rows
 from quietpick.server.model.details.weights import blocks
@@ -33,7 +33,7 @@ def content_vectors(catalogue: Catalogue, rows: Rows) -> list[csr_array]:
 
 def content_knn(
     vectors: csr_array, cases: list[Case], among: NDArray[np.bool_], like: float
-) -> Iterator[list[Answer]]:
+) -> Iterator[list[Response]]:
     """Rank the items `among` by the sum of their cosines to a history of the other items.
 
     Yields the answers for each number of neighbours, counting all that was rated or only likes.
@@ -48,7 +48,7 @@ def content_knn(
         weights = csr_array(parts, (len(targets), len(sources))).T.tocsr()
         votes = csr_array((known.data >= least, known.indices, known.indptr), known.shape)
         yield [
-            Answer(targets[picks], None)
+            Response(targets[picks], None)
             for block in blocks(len(cases), len(targets))
             for picks in _best((votes[block] @ weights).toarray(), TOP)
         ]

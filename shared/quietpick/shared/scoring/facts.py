@@ -1,5 +1,6 @@
 """What the scoring knows of each item before it meets anyone. It is worked out once per release."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -14,11 +15,9 @@ COMMON_GENRES = 40
 """So many of the commonest genres take part in predicted ratings and in likeness."""
 
 _STRAY_YEARS = 0.001  # this share of the rated items may have a mistyped year
-_FAME_YEARS = 8.0  # in which the fame that a title lends to its people falls to 1/e
-_NO_FAME = 0.01  # as a share of the most that one title lends
 _WELL_KNOWN = 0.1  # as a share of the rated items
 _LONG_TAIL = 0.2  # as a share of all ratings
-_TOO_NEW_TO_TELL = 2  # years
+_TOO_NEW_TO_TELL = 5  # years, in which even a hit has yet to gather most of its ratings
 
 
 def year_of(seconds: float | Floats) -> Floats:
@@ -31,8 +30,15 @@ class ItemFacts:
 
     def __init__(self, model: Model, catalogue: Catalogue) -> None:
         self.model, self.catalogue, self.items = model, catalogue, len(model.bias)
+        self._results: dict[object, Floats] = {}
         self.rated: NDArray[np.bool_] = model.popularity > 0
         """Whether the item has enough raters for the release to hold anything of their ratings."""
+
+    def remembered(self, function: Callable[["ItemFacts"], Floats]) -> Floats:
+        """Return what a function of these facts gives, calling it only the first time."""
+        if function not in self._results:
+            self._results[function] = function(self)
+        return self._results[function]
 
     def _index(self, *columns: str) -> NameIndex:
         return NameIndex([self.catalogue.columns[name] for name in columns], self.items)
@@ -56,7 +62,7 @@ class ItemFacts:
 
     @cached_property
     def genre_table(self) -> NDArray[np.bool_]:
-        """Whether each item has each of the COMMON_GENRES."""
+        """Whether each item has each of the COMMON_GENRES, the commonest first."""
         genres = self.genres
         places = np.argsort(np.argsort(-genres.bearers, kind="stable"))
         columns = min(len(places), COMMON_GENRES)
@@ -104,22 +110,11 @@ class ItemFacts:
         return np.asarray((popularity - float(popularity.max())) * (np.log(2) / 2) * self.rated)
 
     @cached_property
-    def fame_of_makers(self) -> Floats:
-        """The log of how much the other titles of its makers were rated, recent ones most.
-
-        It is 0 for an average item, and for one that names nobody.
-        """
-        people = self.makers
-        fame, named = np.zeros(self.items), np.flatnonzero(people.counts)
-        if len(named):
-            years, places = self.years
-            fading = np.exp(-np.maximum(year_of(self.corpus_end) - years, 0) / _FAME_YEARS)
-            lent = np.exp(self.log_raters) * self.rated * fading[places]
-            lent /= lent.max(initial=1e-300)
-            sums = people.sum_by_item(people.sum_by_name(lent))[named]
-            logs = np.log(_NO_FAME + sums / people.counts[named] - lent[named])
-            fame[named] = logs - logs.mean()
-        return fame
+    def genre_shares(self) -> Floats:
+        """The share of the rated items that have each genre."""
+        return np.asarray(
+            (self.genres.sum_by_name(self.rated.astype(float)) + 1) / (self.rated.sum() + 1)
+        )
 
     @cached_property
     def well_known(self) -> NDArray[np.bool_]:

@@ -7,7 +7,6 @@ The constants were set by reading lists for films and books.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +20,7 @@ from quietpick.shared.titles.volumes import stem_of, volume_of
 
 ALIKE = 0.15
 """The least likeness at which an item is listed as similar."""
-CLEARLY_ALIKE = 0.25
+CLEARLY_ALIKE = 0.3
 """The least at which it is given as a reason."""
 
 # What one tie is worth at most. A name counts for less the more items bear it.
@@ -34,12 +33,13 @@ _UNKNOWN_GENRES = 0.8
 _OTHER_ERA, _ERA_YEARS = 0.75, 12.0
 _BATCH = 1024  # items whose ties are held at once
 
-_SHARED = {
-    "authors": "same author",
-    "directors": "same director",
-    "cast": "shares cast",
-    "keywords": "shares a subject",
-}
+_SHARED = (
+    ("authors", 1, "same author"),
+    ("directors", 1, "same director"),
+    ("cast", 1, "shares cast"),
+    ("keywords", 3, "shares subjects"),
+)
+"""A column, how many of its names two items must share for that to be worth saying, and how."""
 
 
 class Ties(NamedTuple):
@@ -56,6 +56,8 @@ class Ties(NamedTuple):
 class Likeness:
     def __init__(self, facts: ItemFacts) -> None:
         self._facts = facts
+        most_raters = facts.model.raters(facts.model.popularity.argmax(keepdims=True))
+        self._enough_raters = min(_ENOUGH_RATERS, float(most_raters[0]))
         self._family_numbers: dict[tuple[str, str], int] = {}
         self._families = np.full(facts.items, -1, np.intp)
 
@@ -113,13 +115,11 @@ class Likeness:
         shares = (
             weights / np.iinfo(weights.dtype).max * np.sqrt(ours / np.maximum(theirs, ours / 4))
         )
-        support = self._support[rows][places] * self._support[others]
+        support = self._support(rows)[places] * self._support(others)
         return Ties(places, others, _RATINGS / 2 * np.minimum(shares, 1) * support)
 
-    @cached_property
-    def _support(self) -> Floats:
-        raters = self._facts.model.raters(np.arange(self._facts.items))
-        return np.sqrt(np.minimum(raters / min(_ENOUGH_RATERS, raters.max()), 1))
+    def _support(self, rows: Rows) -> Floats:
+        return np.sqrt(np.minimum(self._facts.model.raters(rows) / self._enough_raters, 1))
 
     def _by_family(self, rows: Rows, among: NDArray[np.bool_] | None) -> Ties:
         """Tie the parts of a series or franchise. The details layer says which pairs to try."""
@@ -145,19 +145,17 @@ class Likeness:
             self._families[row] = numbers.setdefault((name or str(row), author), row)
         return self._families[rows]
 
-    @cached_property
-    def _genres(self) -> tuple[Floats, Floats]:
-        """Each genre's inverse document frequency, and the sum of those for each item."""
-        table = self._facts.genre_table
-        rarity = np.log1p(len(table) / table.sum(0))
-        return rarity, np.einsum("ij,j->i", table, rarity)
-
     def _agreement(self, ones: Rows, others: Rows) -> Floats:
         """Return a factor that rises with the cosine of two items' genres, rare ones most."""
-        table, (rarity, sums) = self._facts.genre_table, self._genres
-        norms = np.sqrt(sums[ones] * sums[others])
-        cosines = np.einsum("ij,j->i", table[ones] & table[others], rarity) / norms.clip(1e-9)
-        return np.where(norms > 0, _OTHER_GENRES + (1 - _OTHER_GENRES) * cosines, _UNKNOWN_GENRES)
+        facts = self._facts
+        ours, theirs = facts.genre_table[ones], facts.genre_table[others]
+        rarity = np.log1p(facts.items / np.sort(facts.genres.bearers)[::-1][: ours.shape[1]])
+        shared, *own = (
+            np.einsum("ij,j->i", table, rarity) for table in (ours & theirs, ours, theirs)
+        )
+        norms = np.sqrt(own[0] * own[1])
+        factors = _OTHER_GENRES + (1 - _OTHER_GENRES) * shared / norms.clip(1e-9)
+        return np.where(norms > 0, factors, _UNKNOWN_GENRES)
 
     def _nearness(self, ones: Rows, others: Rows) -> Floats:
         years = self._facts.catalogue.years
@@ -171,8 +169,8 @@ class Likeness:
         ours, theirs = self._family_of(np.array([one, other]))
         if ours == theirs and volume_of(titles[one], series[one]):
             return "same series"
-        for column, words in _SHARED.items():
-            if set(catalogue.values(column, one)).intersection(catalogue.values(column, other)):
+        for column, least, words in _SHARED:
+            if len({*catalogue.values(column, one)} & {*catalogue.values(column, other)}) >= least:
                 return words
         return ""
 

@@ -90,10 +90,10 @@ class Person(Predictor):
 
     def share_of_best(self, affinity: Floats) -> Floats:
         """Divide an affinity by the mean of its best values among items not had. Negatives go."""
-        shares = np.maximum(affinity, 0)
-        shares[self.had.rows] = 0
-        best = np.sort(shares[shares > 0])[-_BEST:]
-        return np.asarray(np.maximum(affinity, 0) / best.mean() if len(best) else shares)
+        drawn = affinity > 0
+        drawn[self.had.rows] = False
+        best = np.sort(affinity[drawn])[-_BEST:]
+        return np.asarray(np.maximum(affinity, 0) / (best.mean() if len(best) else np.inf))
 
     # What the person chooses. These arrays have an entry for each title that they have had: those
     # of `had`, and then those of `unmatched`.

@@ -89,6 +89,8 @@ class Predictor:
     def _offsets_of_makers(self) -> Floats:
         """For every item, return the shrunken mean residual of its author's or director's work."""
         makers, (residuals, rated) = self.facts.makers, np.zeros((2, self.facts.items))
+        if not len(makers.rows):
+            return np.asarray(residuals)
         residuals[self.rows], rated[self.rows] = self.residuals, 1
         sums, counts = (makers.sum_by_item(makers.sum_by_name(x)) for x in (residuals, rated))
         return np.asarray(sums / (counts + _MAKER_PENALTY))

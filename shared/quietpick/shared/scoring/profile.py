@@ -91,7 +91,8 @@ class Profile(Person):
         total, rated = np.where(self.model.unknown, UNKNOWN, 0.0), np.flatnonzero(self.facts.rated)
         for name, values in self.signals.items():
             if_unrated, if_rated = self._weights(name)
-            total += if_unrated * values
+            if if_unrated:
+                total += if_unrated * values
             total[rated] += (if_rated - if_unrated) * values[rated]
         return total
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from quietpick.shared.release.model import DAY, MOMENTUM_STEPS, TREND_STEPS, Floats, Rows
-from quietpick.shared.scoring.facts import year_of
+from quietpick.shared.scoring.facts import ItemFacts, year_of
 from quietpick.shared.scoring.names import NameIndex
 from quietpick.shared.scoring.person import Person
 
@@ -25,10 +25,17 @@ _AGE_BANDS = (1, 2, 4, 8, 16, 32, 50)  # years
 _ERA = 5  # years
 _LIFT_PENALTY = 5.0  # so many entries of the catalogue's own mix are added to a person's
 _SHORT_SITTING = 10  # so few entries have not yet used up the titles that come to mind first
+_FAME_YEARS = 8.0  # in which the fame that a title lends to its makers falls to 1/e
 
 
 def _signal(function: Signal) -> Signal:
     SIGNALS[function.__name__] = function
+    return function
+
+
+def _item_signal(function: Callable[[ItemFacts], Floats]) -> Callable[[ItemFacts], Floats]:
+    """Add a signal that is the same for everyone."""
+    SIGNALS[function.__name__] = lambda person: person.facts.remembered(function)
     return function
 
 
@@ -54,12 +61,6 @@ def affinity(person: Person) -> Floats:
 def co_ratings(person: Person) -> Floats:
     """The strong votes that come from other people's ratings."""
     return np.log1p(person.shares_by_ratings / 0.03)
-
-
-@_signal
-def details(person: Person) -> Floats:
-    """The strong votes that come from the details layer."""
-    return np.log1p(person.share_of_best(person.by_details) / 0.01)
 
 
 # Whose work, and what kind, the person chooses
@@ -101,12 +102,11 @@ def _lift(chosen: Floats, total: float, usual: Floats) -> Floats:
 @_signal
 def genres(person: Person) -> Floats:
     """How much commoner its genres are in the person's latest titles than among rated items."""
-    index, rated = person.facts.genres, person.facts.rated
+    index = person.facts.genres
     names = [title.genres for title in person.unmatched]
     weights = person.latest[len(person.had.rows) :] * [bool(cell) for cell in names]
     chosen = index.sum_by_name(person.latest_by_item) + index.sum_of_texts(names, weights)
-    usual = (index.sum_by_name(rated.astype(float)) + 1) / (rated.sum() + 1)
-    lifts = _lift(chosen, person.latest_by_item.sum() + weights.sum(), usual)
+    lifts = _lift(chosen, person.latest_by_item.sum() + weights.sum(), person.facts.genre_shares)
     return index.sum_by_item(lifts) / np.maximum(index.counts, 1)
 
 
@@ -156,12 +156,6 @@ def not_yet_out(person: Person) -> Floats | float:
 
 
 @_signal
-def appetite(person: Person) -> Floats | float:
-    """For a new item, the log odds that the person's latest titles were new at the time."""
-    return new(person) * float(np.log(person.appetite / (1 - person.appetite)))
-
-
-@_signal
 def usual_age(person: Person) -> Floats | float:
     """How much more often the person's latest titles were of its age than the catalogue's are."""
     if person.now is None:
@@ -192,38 +186,67 @@ def lateness(person: Person) -> Floats:
 # The item itself
 
 
-@_signal
-def raters(person: Person) -> Floats:
+@_item_signal
+def raters(facts: ItemFacts) -> Floats:
     """How many rated it, against the most rated item."""
-    return person.facts.log_raters
+    return facts.log_raters
 
 
-@_signal
-def acclaim(person: Person) -> Floats | float:
+@_item_signal
+def famous(facts: ItemFacts) -> Floats:
+    """Whether it is among the hundred most rated, which nobody needs to be told of."""
+    return np.where(facts.rated & (facts.model.ranks < 100), 1.0, 0.0)
+
+
+@_item_signal
+def acclaim(facts: ItemFacts) -> Floats:
     """Its bias, in spreads. That of an unrated item is a guess from its details."""
-    settings = person.model.settings
-    return person.model.biases / settings.spread if settings.varies else 0.0
+    settings = facts.model.settings
+    return facts.model.biases / settings.spread if settings.varies else np.zeros(facts.items)
 
 
-@_signal
-def fame_of_makers(person: Person) -> Floats:
-    """How much the other titles of its author or director were rated."""
-    return person.facts.fame_of_makers
+@_item_signal
+def fame_of_makers(facts: ItemFacts) -> Floats:
+    """How much its author's or director's other titles were rated, recent ones most."""
+    index, fame = facts.makers, np.zeros(facts.items)
+    if len(named := np.flatnonzero(index.counts)):
+        years, places = facts.years
+        fading = np.exp(-np.maximum(year_of(facts.corpus_end) - years, 0) / _FAME_YEARS)
+        lent = np.exp(facts.log_raters) * facts.rated * fading[places]
+        lent /= lent.max(initial=1e-300)
+        sums = index.sum_by_item(index.sum_by_name(lent))[named]
+        logs = np.log(0.01 + sums / index.counts[named] - lent[named])
+        fame[named] = logs - logs.mean()
+    return fame
 
 
-@_signal
-def size_of_cast(person: Person) -> Floats:
+@_item_signal
+def reach_of_genres(facts: ItemFacts) -> Floats:
+    """How much commoner its genres are among rated items than in the whole catalogue."""
+    index = facts.genres
+    lifts = np.log(facts.genre_shares * (facts.items + 1) / (index.bearers + 1))
+    return index.sum_by_item(lifts) / np.maximum(index.counts, 1)
+
+
+@_item_signal
+def size_of_cast(facts: ItemFacts) -> Floats:
     """How many actors it names, up to ten. Catalogues say more of titles that matter more."""
-    return np.asarray(np.log1p(np.minimum(person.facts.cast.counts, 10)))
+    return np.log1p(np.arange(11.0)).take(facts.cast.counts, mode="clip")
 
 
-@_signal
-def anonymous(person: Person) -> Floats:
+@_item_signal
+def number_of_genres(facts: ItemFacts) -> Floats:
+    """How many genres it has, up to five, which tells the same."""
+    return np.log1p(np.arange(6.0)).take(facts.genres.counts, mode="clip")
+
+
+@_item_signal
+def anonymous(facts: ItemFacts) -> Floats:
     """Whether the catalogue names nobody who made it."""
-    return np.where(person.facts.makers.counts + person.facts.cast.counts, 0.0, 1.0)
+    return np.where(facts.makers.counts + facts.cast.counts, 0.0, 1.0)
 
 
-@_signal
-def unrated(person: Person) -> Floats:
+@_item_signal
+def unrated(facts: ItemFacts) -> Floats:
     """Whether too few have rated it for the release to hold anything of their ratings."""
-    return (~person.facts.rated).astype(float)
+    return np.where(facts.rated, 0.0, 1.0)
