@@ -56,16 +56,17 @@ def first_line_layout(
 ) -> Layout:
     """Go by the first line alone, in a file that need not have a header.
 
-    That line is a header if it has the usual names, or if it cannot be a row because it has a word
-    in one of the `valued` columns, where a row has its rating or its time.
+    That line is a header if it holds no number or like, and has either the usual names or a word in
+    each of the `valued` columns, where a row has its rating and its time.
     """
     number = next((number for number, line in enumerate(lines) if line.strip()), 0)
     line = lines[number] if lines else ""
     separator = next((separator for separator in SEPARATORS if separator in line), " ")
     cells = cells_of(line, separator)
-    named = recognise(tuple(map(label, cells))) and cells[-1] and not any(map(is_value, cells))
-    words = (cell for at, cell in enumerate(cells) if at in valued and cell)
-    if named or any(not is_value(word) and not re.search(r"\d", word) for word in words):
+    named = recognise(tuple(map(label, cells))) and cells[-1]
+    words = [cell for at, cell in enumerate(cells) if at in valued]
+    worded = words and all(word and not re.search(r"\d", word) for word in words)
+    if (named or worded) and not any(map(is_value, cells)):
         return Layout(separator, tuple(cells), number + 1)
     return Layout(separator, ("",) * len(cells), 0)
 
