@@ -30,10 +30,10 @@ def test_a_server_receives_the_same_bytes_whatever_the_ratings(films):
             rows = "".join(f"{n},{1 + n % 5}\n" for n in range(1, count + 1))
             ok(qp("import", write("mine.csv", "item_id,rating\n" + rows), *library))
             publish("stand-in", site="third")
-            ok(qp("sync", "stand-in.qpk", *library))
+            ok(qp("sync", "stand-in.qpk", "--force", *library))
             for folder in ("first", "first", "second"):
                 host.folder = host.folder.with_name(folder)
-                ok(sync(host.url, *library))
+                ok(sync(host.url, "--force", *library))
             recordings.append(b"".join(host.requests))
             assert len(host.downloads()) == 2
             host.requests.clear()
@@ -61,7 +61,7 @@ def test_every_other_command_works_without_sockets(host):
             [name, "C"]
             for name in ("predict", "why", "similar", "search", "seen", "hide", "watchlist")
         ),
-        *([name] for name in ("status", "ratings", "review", "export")),
+        *([name] for name in ("status", "ratings", "review", "export", "check", "available")),
         ["recommend", "--with", "mine.csv"],
         ["import", "mine.csv"],
         ["rate", "A", 3],

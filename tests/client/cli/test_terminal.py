@@ -113,7 +113,7 @@ def test_the_first_run_guide(films):
         ["bash", "-e", "-c", script], env=environment, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    assert "because you rated" in done.stdout
+    assert "Because you liked" in done.stdout
 
 
 @pytest.mark.parametrize(("answer", "left"), [("n", 3), ("y", 0)])

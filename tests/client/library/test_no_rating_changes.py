@@ -1,6 +1,7 @@
 """Steps after which a rating must be where its owner left it."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -82,13 +83,18 @@ def test_a_sync_that_would_strand_most_ratings_is_refused(items, advice):
     assert "novel" not in my_ratings()
 
 
-def test_a_refused_release_is_not_downloaded_again():
-    ok(qp("rate", "Heat", 4))
+def test_a_host_cannot_tell_who_refused_a_release():
     write_release(made_release(BOOKS), Path("books.qpk"))
-    ok(server("publish", "books.qpk", "--site", "site"))
+    ok(qp("sync", "made.qpk", "--library", "empty"))
+    ok(qp("rate", "Heat", 4))
+    Path("site").mkdir()
     with hosting("site") as host:
-        assert "/targets/" in qp("sync", host.url, "--verbose").err
-        assert "/targets/" not in ok(qp("sync", host.url, "--verbose", "--force")).err
+        for release, codes in (("made", [0, 0]), ("books", [1, 0]), ("made", [0, 0])):
+            ok(server("publish", f"{release}.qpk", "--site", "site", "--force"))
+            for _ in range(2):
+                done = [qp("sync", host.url, "-v", "--library", it) for it in ("default", "empty")]
+                assert [each.code for each in done] == codes
+                assert len({tuple(re.findall("GET .*", each.err)) for each in done}) == 1
 
 
 def test_a_corrected_table_wins_over_its_undated_self():

@@ -119,7 +119,8 @@ def _from_site(
     if not home.source.exists():
         save_source(home, source)  # so that a first download that is cut short can be resumed
     new = not is_installed(home, offer.digest)
-    if new:
+    # After a refusal, fetch whatever a client that had accepted would, even the release we have.
+    if new or any(home.folder.glob("*.partial")):
         installer.download(site.transport, place, offer)
     save_source(home, source)
     for other in set(home.folder.glob("trust-*")) - {_trusted(home, source)}:
