@@ -7,6 +7,7 @@ at the best of its settings on the test people.
 """
 
 import argparse
+import warnings
 from collections import defaultdict
 from pathlib import Path
 
@@ -127,6 +128,7 @@ if __name__ == "__main__":
     parser.add_argument("--splits", type=int, default=3)
     parser.add_argument("--plot", type=Path)
     given = parser.parse_args()
+    warnings.filterwarnings("ignore", "Method expects CSR")  # implicit converts by itself
     measured = {}
     for path in given.corpora:
         measured[path.name] = measure(path, given.splits)

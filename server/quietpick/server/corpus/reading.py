@@ -36,6 +36,3 @@ class CorpusOptions:
         if (number := parse_number(self.unrated)) is not None:
             return parse_number(text) == number
         return text.casefold() == self.unrated.strip().casefold()
-
-
-Reading = CorpusOptions
