@@ -121,6 +121,15 @@ def test_low_answers_are_explained(site, films):
     assert "You have rated 5 titles, and all of that is kept" in text(site.get())
 
 
+def test_a_first_like_moves_nothing_and_is_not_called_a_dislike(site, films):
+    ok(qp("sync", films))
+    before = site.get()
+    after = site.post("mark", id=shown(before)[0], rating=5, kept=1)
+    assert shown(after) == shown(before)
+    assert text(after)[:200] == text(before)[:200]
+    assert shown(site.get())[0] != shown(before)[0]
+
+
 def test_a_wrong_file_is_named_for_what_it_is(site, small):
     photo = b"\xff\xd8\xff\xe0\0\x10JFIF\0" + bytes(range(256))
     for name, content, cause in [

@@ -72,6 +72,7 @@ function show(answer, how, anchor) {
   const holder = focused.closest("[id]")?.id;
   const open = all("main details[id][open]").map((details) => details.id);
   const scrolled = all(".grid").map((grid) => grid.scrollLeft);
+  const position = scrollY;
   replaceParts(page, !moved && how === "filter");
   prepare();
   if (moved) {
@@ -79,6 +80,7 @@ function show(answer, how, anchor) {
     document.getElementById(anchor)?.scrollIntoView();
   } else {
     for (const id of open) document.getElementById(id)?.setAttribute("open", "");
+    scrollTo(0, position);
     all(".grid").forEach((grid, index) => (grid.scrollLeft = scrolled[index] ?? 0));
   }
   if (!focused.isConnected || focused === document.body) refocus(focused, !moved && holder);

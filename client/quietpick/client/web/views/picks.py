@@ -16,7 +16,10 @@ _FOR_YOU, _ON_A_SHELF, _ON_A_PAGE = 7, 4, 24
 
 def home(visit: Visit) -> Reply:
     library = visit.library
-    overview = visit.held_still(lambda: library.overview(_FOR_YOU, _ON_A_SHELF))
+    # What stands above the cards holds still with them, or it could push them down.
+    overview, counts, doubts = visit.held_still(
+        lambda: (library.overview(_FOR_YOU, _ON_A_SHELF), _counts(visit), library.count_doubts())
+    )
     shelves = ("for_you", "available", "watchlist", "this_week", "discoveries", "new")
     return visit.show(
         "picks/home",
@@ -24,9 +27,13 @@ def home(visit: Visit) -> Reply:
         personal=any(pick.evidence != "not personal" for pick in overview.for_you),
         cards={name: cards.of_picks(visit, getattr(overview, name)) for name in shelves},
         alike=cards.of_alike(visit, overview.alike),
-        counts={kind: library.count(kind) for kind in Kind},
-        doubts=library.count_doubts(),
+        counts=counts,
+        doubts=doubts,
     )
+
+
+def _counts(visit: Visit) -> dict[Kind, int]:
+    return {kind: visit.library.count(kind) for kind in Kind}
 
 
 def picks(visit: Visit) -> Reply:
@@ -50,18 +57,19 @@ def show_list(
             **_options(visit),
         )
 
-    facets, found, refusal = library.facets(), [], None
+    facets, counts, found, refusal = library.facets(), _counts(visit), [], None
     liked = list(map(library.item, form.lines("like")))
     try:
         if guests is None or guests:
-            found = cards.of_picks(visit, visit.held_still(recommend))
+            chosen, counts = visit.held_still(lambda: (recommend(), _counts(visit)))
+            found = cards.of_picks(visit, chosen)
     except UserError as error:
         refusal = error
     return visit.show(
         template,
         facets=facets,
         liked=liked,
-        counts={kind: library.count(kind) for kind in Kind},
+        counts=counts,
         cards=found,
         more=len(found) == _ON_A_PAGE,
         refusal=refusal,
