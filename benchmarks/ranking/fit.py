@@ -37,12 +37,17 @@ _UNUSED = {
     "later": ("momentum", "raters"),  # what was in fashion as a corpus ended says nothing later
 }
 _LIMITS = {
+    # The build scales the details layer to match the affinity, so an unrated title with a strong
+    # link, such as a favourite author's new book, must be able to reach the top.
+    "undated": {"affinity": (1.4, 1.4), "unrated": (-0.5, np.inf)},
     # The corpora of the fit are sparse. These floors spare a dense one, such as MovieLens 100K.
     "past": {"affinity": (1.25, np.inf), "lateness": (1.25, np.inf)},
-    "later": {"famous": (-np.inf, -0.3)},  # the most that costs the diaries nothing
+    # Lists are less famous, and recent titles are not all documentaries, at little cost in NDCG.
+    "later": {"famous": (-np.inf, -0.3), "reach_of_genres": (0.45, np.inf)},
 }
 _PENALTY = 2e-3  # L2 regularisation, against question sets whose weights are about 1
 _SAMPLE = 100  # random items beside the liked ones, for the rough weights that choose candidates
+_ROUGH_STEP = 3  # the rough weights need only every third question
 _SPARE = 4  # the rough weights keep so many times as many candidates as the fit will use
 
 
@@ -97,6 +102,7 @@ def tables_of(
 def rough_weights(sets: Sequence[QuestionSet], situation: str) -> Floats:
     """Fit the liked items against a random sample, and then against those that come out best."""
     rng = np.random.default_rng(0)
+    sets = [each._replace(questions=each.questions[::_ROUGH_STEP]) for each in sets]
 
     def sample(question: Question, profile: Profile, rows: Rows) -> Rows:
         return np.union1d(rng.choice(rows, _SAMPLE), np.intersect1d(question.liked, rows))
@@ -166,6 +172,14 @@ def fitted_to_the_top(tables: Sequence[Table], situation: str) -> Floats:
     )
 
 
+def weights_for(situation: str, sets: Sequence[QuestionSet]) -> Floats:
+    own = [each for each in sets if each.situation == situation]
+    print(f"{situation}: {sum(len(each.questions) for each in own):,} questions", flush=True)
+    return fitted_to_the_top(
+        candidates_of(own, rough_weights(own, situation), situation), situation
+    )
+
+
 def module_text(weights: dict[str, Floats]) -> str:
     def line(at: int, name: str) -> str:
         pairs = (own[:, at].round(2) + 0.0 for own in weights.values())
@@ -187,12 +201,7 @@ def main(data: Path, work: Path) -> None:
         workshop = Workshop(pool, data, work)
         sets = [each for name in CORPORA for each in workshop.corpus(name)]
         sets += workshop.all_diaries()
-    weights = {}
-    for situation in CANDIDATES:
-        own = [each for each in sets if each.situation == situation]
-        print(f"{situation}: {sum(len(each.questions) for each in own):,} questions", flush=True)
-        tables = candidates_of(own, rough_weights(own, situation), situation)
-        weights[situation] = fitted_to_the_top(tables, situation)
+    weights = {situation: weights_for(situation, sets) for situation in CANDIDATES}
     Path(shipped.__file__).write_text(module_text(weights))
 
 

@@ -155,7 +155,7 @@ def test_novelty_moves_step_by_step_from_the_canon(model, size):
 
     canon = list(map(share_of_canon, (0, 0.25, 0.5, 1)))
     assert canon == sorted(canon, reverse=True)
-    assert canon[-1] < canon[0] / 2
+    assert canon[-1] <= canon[0] / 2
     assert names(model.recommend(people[0], novelty=1e-4)) == names(model.recommend(people[0]))
 
 

@@ -30,7 +30,7 @@ class Scoring:
 
     def __init__(self, release: Release) -> None:
         self.release = release
-        self.facts = ItemFacts(release.model, release.catalogue)
+        self.facts = ItemFacts(release.model, release.catalogue, release.about.built)
         self.rules = Rules(release.catalogue)
 
     @cached_property

@@ -46,7 +46,7 @@ class Cut(NamedTuple):
 def replay(recommender: Recommender, history: History) -> Replay:
     """Cut a history after the end of the corpus if that is possible, and otherwise anywhere."""
     release = recommender.release
-    later_cuts = cuts_of(history, min(recommender.scoring.facts.corpus_end, release.about.built))
+    later_cuts = cuts_of(history, recommender.scoring.facts.corpus_end)
     cuts = later_cuts or cuts_of(history, -math.inf)
     ours, popular, errors, errors_of_average = [], [], [], []
     for cut in cuts:

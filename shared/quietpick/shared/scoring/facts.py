@@ -26,9 +26,10 @@ def year_of(seconds: float | Floats) -> Floats:
 
 
 class ItemFacts:
-    """A model and its catalogue. Every array has one entry for each item."""
+    """A model and its catalogue. `built` is the release's date, in Unix seconds."""
 
-    def __init__(self, model: Model, catalogue: Catalogue) -> None:
+    def __init__(self, model: Model, catalogue: Catalogue, built: float = np.inf) -> None:
+        self._built = built
         self.model, self.catalogue, self.items = model, catalogue, len(model.bias)
         self._results: dict[object, Floats] = {}
         self.rated: NDArray[np.bool_] = model.popularity > 0
@@ -95,13 +96,13 @@ class ItemFacts:
         """When the corpus's ratings end, in Unix seconds.
 
         A release without momentum does not say, so it is the end of the year of its newest rated
-        titles. If they have no years either, it is 1970, which every history is later than.
+        titles, or its own date if that is earlier. If they have no years either, it is 1970.
         """
         if self.model.settings.momentum_end:
             return self.model.settings.momentum_end
         years = np.sort(self.catalogue.years[self.rated & (self.catalogue.years != 0)])
         newest = int(years[-1 - int(_STRAY_YEARS * len(years))]) if len(years) else 1969
-        return (newest + 1 - 1970) * YEAR
+        return min((newest + 1 - 1970) * YEAR, self._built)
 
     @cached_property
     def log_raters(self) -> Floats:

@@ -56,7 +56,7 @@ class Ties(NamedTuple):
 class Likeness:
     def __init__(self, facts: ItemFacts) -> None:
         self._facts = facts
-        most_raters = facts.model.raters(facts.model.popularity.argmax(keepdims=True))
+        most_raters = facts.model.raters(np.array([facts.model.popularity.argmax()]))
         self._enough_raters = min(_ENOUGH_RATERS, float(most_raters[0]))
         self._family_numbers: dict[tuple[str, str], int] = {}
         self._families = np.full(facts.items, -1, np.intp)

@@ -24,7 +24,7 @@ UNKNOWN = -100.0
 
 _FADED = 0.02  # a smaller share of the weights for a current release is dropped
 _EARLY = 60  # that share fades so much faster before the corpus's end, when its hits were to come
-# The weights for dated histories were fitted on those of 15 entries or more, and come in by then.
+# The weights for `later` were fitted on 15 dated entries or more, and come in fully by then.
 _DATED_ENTRIES = (10, 15)
 _MARGIN = 4  # candidates first predicted for each pick; the quickest of 2 to 10 on real histories
 _LEAST_CANDIDATES = 200  # predicting fewer saves less than a second try costs
@@ -61,10 +61,11 @@ class Profile(Person):
             if settings.momentum_fade:
                 left = 0.5 ** (max(days, -days * _EARLY) / settings.momentum_fade)
                 shares["current"] = left if left >= _FADED else 0.0
-            dated = float(
-                np.interp(np.count_nonzero(~np.isnan(self.times)), _DATED_ENTRIES, (0, 1))
-            )
-            shares["past" if days < 0 else "later"] = dated * (1 - shares["current"])
+            dated, rest = np.count_nonzero(~np.isnan(self.times)), 1 - shares["current"]
+            if days < 0:
+                shares["past"] = rest * bool(dated)
+            else:
+                shares["later"] = rest * float(np.interp(dated, _DATED_ENTRIES, (0, 1)))
         shares["undated"] = 1 - sum(shares.values())
         return shares
 

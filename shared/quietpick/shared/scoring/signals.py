@@ -200,9 +200,15 @@ def famous(facts: ItemFacts) -> Floats:
 
 @_item_signal
 def acclaim(facts: ItemFacts) -> Floats:
-    """Its bias, in spreads. That of an unrated item is a guess from its details."""
-    settings = facts.model.settings
-    return facts.model.biases / settings.spread if settings.varies else np.zeros(facts.items)
+    """Its bias, in spreads. That of an unrated item is a guess from its details.
+
+    A guess from little but genres does not count: it would put every documentary first.
+    """
+    settings, outside = facts.model.settings, facts.catalogue.numbers["average_rating"] > 0
+    informed = facts.rated | outside | (facts.remembered(anonymous) == 0)
+    return np.asarray(
+        facts.model.biases * informed / (settings.spread if settings.varies else np.inf)
+    )
 
 
 @_item_signal
@@ -222,22 +228,28 @@ def fame_of_makers(facts: ItemFacts) -> Floats:
 
 @_item_signal
 def reach_of_genres(facts: ItemFacts) -> Floats:
-    """How much commoner its genres are among rated items than in the whole catalogue."""
+    """For an unrated item, how much commoner its genres are among rated items than among all."""
     index = facts.genres
     lifts = np.log(facts.genre_shares * (facts.items + 1) / (index.bearers + 1))
-    return index.sum_by_item(lifts) / np.maximum(index.counts, 1)
+    return np.where(facts.rated, 0.0, index.sum_by_item(lifts) / np.maximum(index.counts, 1))
+
+
+def _log_count(facts: ItemFacts, index: NameIndex, most: int) -> Floats:
+    """Return the log of how many names each item bears, less the mean of that for rated items."""
+    logs = np.log1p(np.arange(most + 1.0)).take(index.counts, mode="clip")
+    return np.asarray(logs - logs[facts.rated].sum() / max(facts.rated.sum(), 1))
 
 
 @_item_signal
 def size_of_cast(facts: ItemFacts) -> Floats:
     """How many actors it names, up to ten. Catalogues say more of titles that matter more."""
-    return np.log1p(np.arange(11.0)).take(facts.cast.counts, mode="clip")
+    return _log_count(facts, facts.cast, 10)
 
 
 @_item_signal
 def number_of_genres(facts: ItemFacts) -> Floats:
     """How many genres it has, up to five, which tells the same."""
-    return np.log1p(np.arange(6.0)).take(facts.genres.counts, mode="clip")
+    return _log_count(facts, facts.genres, 5)
 
 
 @_item_signal
