@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from quietpick.shared.errors import UserError
 from quietpick.shared.release.model import Scale
 from quietpick.shared.scoring.history import History, UnmatchedTitle
 from quietpick.shared.titles.reference import Reference
@@ -29,6 +30,12 @@ SHELVES = {
     Kind.AVAILABLE: "available",
 }
 """Each shelf, and what an item on it is."""
+
+
+def shelf_named(name: str) -> Kind:
+    if name not in list(SHELVES):
+        raise UserError(f"A shelf is one of: {', '.join(SHELVES)}.")
+    return Kind(name)
 
 
 class State(StrEnum):

@@ -12,7 +12,7 @@ from quietpick.shared.terminal.render import print_table
 from quietpick.shared.titles.reference import dated
 
 Record = dict[str, Any]
-Columns = Mapping[str, Callable[[Record], str]]
+TableColumns = Mapping[str, Callable[[Record], str]]
 
 _CANDIDATES_SHOWN = 10
 
@@ -25,12 +25,12 @@ def title_of(record: Record) -> str:
     return dated(record["title"], record["year"])
 
 
-TITLE_AND_ID: Columns = {"Title": title_of, "Id": lambda record: record["item_id"]}
+TITLE_AND_ID: TableColumns = {"Title": title_of, "Id": lambda record: record["item_id"]}
 
 
 def show(
     records: list[Record],
-    columns: Columns,
+    columns: TableColumns,
     empty: str,
     as_json: bool,
     as_csv: bool,

@@ -104,7 +104,7 @@ def _list(questions: list[Question], as_json: bool, as_csv: bool) -> None:
         }
         for row, candidates, _ in questions
     ]
-    columns: output.Columns = {
+    columns: output.TableColumns = {
         ">Number": lambda r: str(r["number"]),
         "Title": output.title_of,
         "State": lambda r: r["state"],

@@ -12,9 +12,10 @@ from quietpick.client.formats.backup import is_backup, read_backup
 from quietpick.client.formats.columns import header_score, service_of
 from quietpick.client.formats.documents.archives import documents, holds_an_export
 from quietpick.client.formats.documents.cells import tables_of
-from quietpick.client.formats.export import Choices, Export, Table, Upload
+from quietpick.client.formats.export import Export, Table, Upload
 from quietpick.client.formats.rows import profile_key, read_table
 from quietpick.client.formats.scales import with_scale
+from quietpick.client.reading import Choices
 from quietpick.shared.errors import ChoiceNeeded, UserError
 from quietpick.shared.text.tables import MAX_HISTORY, label
 

@@ -8,7 +8,8 @@ from sys import intern
 from typing import Any
 
 from quietpick.client.entries import Entry, Kind, State
-from quietpick.client.formats.export import Choices, Export, Table
+from quietpick.client.formats.export import Export, Table
+from quietpick.client.reading import Choices
 from quietpick.shared.errors import UserError
 from quietpick.shared.text.dates import dates_by_line
 from quietpick.shared.text.guarded_csv import unguard

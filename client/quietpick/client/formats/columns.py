@@ -6,13 +6,14 @@ from functools import cache
 from typing import NamedTuple
 
 from quietpick.client.errors import TableQuestion
-from quietpick.client.formats.export import Choices, Table
+from quietpick.client.formats.export import Table
 from quietpick.client.formats.services import PLAIN, SERVICES, Service
 from quietpick.client.formats.values import BLANKS, NO, YES, split_scale
+from quietpick.client.reading import Choices
 from quietpick.shared.errors import UserError
 from quietpick.shared.text.tables import label
 
-Roles = dict[str, list[int]]
+ColumnsByRole = dict[str, list[int]]
 """Each role's positions in the table."""
 
 NAMING = ("title", "other_title", "imdb", "tmdb", "goodreads", "isbn", "isbn13", "item_id")
@@ -74,7 +75,7 @@ def header_score(labels: tuple[str, ...], choices: Choices) -> int:
 
 def assign(
     table: Table, rows: Sequence[tuple[int, list[str]]], choices: Choices
-) -> tuple[Service, Roles]:
+) -> tuple[Service, ColumnsByRole]:
     """Return the table's service and its columns, or ask where one is in doubt."""
     spelt = [name.strip() for name in table.header]
     header = Header(table.name, spelt, list(map(label, spelt)), rows)
@@ -113,14 +114,14 @@ def _check_not_accounts(header: Header) -> None:
         )
 
 
-def unused(spelt: Sequence[str], columns: Roles) -> list[int]:
+def unused(spelt: Sequence[str], columns: ColumnsByRole) -> list[int]:
     used = {at for positions in columns.values() for at in positions}
     return [at for at, name in enumerate(spelt) if at not in used and name.strip()]
 
 
-def _chosen(header: Header, service: Service, choices: Choices) -> Roles:
+def _chosen(header: Header, service: Service, choices: Choices) -> ColumnsByRole:
     """Return the columns that the user named. A service's file needs none, so it may lack them."""
-    chosen: Roles = {}
+    chosen: ColumnsByRole = {}
     for role, name in choices.columns.items():
         if role not in PLAIN.columns:
             raise UserError(f"{role!r} is no role. A column can be: {', '.join(PLAIN.columns)}.")
@@ -138,14 +139,14 @@ def _chosen(header: Header, service: Service, choices: Choices) -> Roles:
     return chosen
 
 
-def _plain_columns(header: Header, chosen: Roles) -> Roles:
+def _plain_columns(header: Header, chosen: ColumnsByRole) -> ColumnsByRole:
     """Take a column only where its name, and if need be its cells, leave no doubt."""
     free = unused(header.spelt, chosen)
     labels = {at: header.labels[at] for at in free}
     for at in free:
         if (bare := label(split_scale(header.spelt[at])[0])) in _labels(PLAIN.columns["rating"]):
             labels[at] = bare
-    columns: Roles = {}
+    columns: ColumnsByRole = {}
     for role, names in PLAIN.columns.items():
         fitting = [at for name in _labels(names) for at in free if labels[at] == name]
         fitting = [at for at in fitting if role not in chosen and _holds(header, at, role)]
@@ -171,7 +172,9 @@ def _holds(header: Header, at: int, role: str) -> bool:
     return is_dated == (role == "date") and bool(header.values(at))
 
 
-def _with_certain_ids(header: Header, columns: Roles, chosen: Roles) -> Roles:
+def _with_certain_ids(
+    header: Header, columns: ColumnsByRole, chosen: ColumnsByRole
+) -> ColumnsByRole:
     """An id counts if its form or its column's name says whose it is, or a title can check it."""
     rest = unused(header.spelt, columns | chosen)
     for at in rest if "imdb" not in columns else ():

@@ -1,12 +1,10 @@
 """What goes into reading a file, and what comes out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from types import MappingProxyType
 from typing import NamedTuple
 
 from quietpick.client.entries import Entry, Kind
 from quietpick.shared.release.model import Scale
-from quietpick.shared.text.dates import DateOrder
 
 
 class Upload(NamedTuple):
@@ -28,22 +26,6 @@ class Table(NamedTuple):
     unit: str = "line"
     whole: bool = True
     notes: Sequence[str] = ()
-
-
-class Choices(NamedTuple):
-    """What the user said of the things that a file may leave open.
-
-    `unrated` is what a row without a rating means. `profile` picks one person's rows. `columns`
-    gives a role its column, or none if the name is empty. `statuses` gives a status word its
-    meaning.
-    """
-
-    scale: Scale | None = None
-    dates: DateOrder | None = None
-    unrated: Kind | None = None
-    profile: str | None = None
-    columns: Mapping[str, str] = MappingProxyType({})
-    statuses: Mapping[str, Kind] = MappingProxyType({})
 
 
 class Export(NamedTuple):

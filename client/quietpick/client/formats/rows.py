@@ -7,13 +7,14 @@ from pathlib import PurePath
 from quietpick.client.entries import Entry, Kind
 from quietpick.client.errors import TableQuestion
 from quietpick.client.formats import values
-from quietpick.client.formats.columns import Roles, assign, unused
-from quietpick.client.formats.export import Choices, Export, Table
+from quietpick.client.formats.columns import ColumnsByRole, assign, unused
+from quietpick.client.formats.export import Export, Table
 from quietpick.client.formats.references import reference_of
 from quietpick.client.formats.scales import with_scale
 from quietpick.client.formats.services import Service
 from quietpick.client.formats.services.quirks import Cells
 from quietpick.client.formats.statuses import kind_of, status_kinds, unrated_kind
+from quietpick.client.reading import Choices
 from quietpick.shared.errors import ChoiceNeeded, UserError
 from quietpick.shared.release.model import DAY, Scale
 from quietpick.shared.text.dates import dates_by_line, is_date
@@ -80,7 +81,11 @@ def read_table(table: Table, choices: Choices, packed: bool = False) -> Export:
 
 
 def _rows(
-    table: Table, cells: list[NumberedRow], service: Service, columns: Roles, choices: Choices
+    table: Table,
+    cells: list[NumberedRow],
+    service: Service,
+    columns: ColumnsByRole,
+    choices: Choices,
 ) -> dict[int, Cells]:
     """Return each row's cells by role. One that is not the user's history gets a `skip`."""
     rows = {line: row for line, own in cells if (row := _row(own, columns, table, service))}
@@ -155,7 +160,7 @@ def profile_key(name: str) -> str:
     return tidy(name).casefold()
 
 
-def _row(cells: list[str], columns: Roles, table: Table, service: Service) -> Cells:
+def _row(cells: list[str], columns: ColumnsByRole, table: Table, service: Service) -> Cells:
     row = {}
     for role, positions in columns.items():
         for at in positions:
@@ -225,7 +230,7 @@ def _entry(
 
 
 def _complete(
-    name: str, service: Service, columns: Roles, choices: Choices, packed: bool
+    name: str, service: Service, columns: ColumnsByRole, choices: Choices, packed: bool
 ) -> frozenset[Kind]:
     kinds = set(service.complete)
     if service.complete_if_named and (packed or not _PART_OF_A_LIST.search(name)):

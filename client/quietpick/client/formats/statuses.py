@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from quietpick.client.entries import Kind
 from quietpick.client.errors import TableQuestion
 from quietpick.client.formats import values
-from quietpick.client.formats.columns import Roles, unused
-from quietpick.client.formats.export import Choices, Table
+from quietpick.client.formats.columns import ColumnsByRole, unused
+from quietpick.client.formats.export import Table
 from quietpick.client.formats.services import PLAIN, Service
 from quietpick.client.formats.services.quirks import Cells
+from quietpick.client.reading import Choices
 from quietpick.shared.errors import ChoiceNeeded
 from quietpick.shared.text.tables import label
 
@@ -18,7 +19,7 @@ _LISTS = (Kind.SEEN, Kind.WATCHLIST, Kind.AVAILABLE, Kind.HIDDEN)
 _GIVEN_UP = re.compile("finish|dnf|abandon|reading")
 
 
-def unrated_kind(table: Table, service: Service, columns: Roles, choices: Choices) -> Kind:
+def unrated_kind(table: Table, service: Service, columns: ColumnsByRole, choices: Choices) -> Kind:
     """Say what a row is that has neither a rating nor a status."""
     named = values.kind_named(table.name)
     kind = choices.unrated or (service.unrated if service.own_shelves else named or service.unrated)

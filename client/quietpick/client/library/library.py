@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from quietpick.client import results
-from quietpick.client.entries import Change, Kind
+from quietpick.client.entries import Change, Kind, shelf_named
 from quietpick.client.errors import DamagedLibrary, NothingStored
 from quietpick.client.home import Home
 from quietpick.client.library import marking, picking, summaries
@@ -22,7 +22,7 @@ from quietpick.client.library.installed import Installed, current
 from quietpick.client.library.session import Session
 from quietpick.client.library.store import open_store
 from quietpick.client.platform import NATIVE, Platform
-from quietpick.client.reading import File, Reading
+from quietpick.client.reading import File
 from quietpick.client.recommend.filters import Facets
 from quietpick.client.recommend.picks import Explanation, Options, Pick, Replay
 from quietpick.client.recommend.request import check_count, id_list
@@ -220,7 +220,7 @@ class Library:
         replace: bool | Callable[[list[results.Row]], bool] = False,
         dry_run: bool = False,
         progress: Progress = _ignore,
-        **reading: Unpack[Reading],
+        **reading: Any,
     ) -> results.ImportReport:
         """Add exports, wholly or not at all. `replace` removes rows that they no longer have.
 
@@ -269,7 +269,7 @@ class Library:
         with self._session() as session:
             return review.settle(session, answers)
 
-    def read_guest(self, files: Iterable[File], **reading: Unpack[Reading]) -> results.Guest:
+    def read_guest(self, files: Iterable[File], **reading: Any) -> results.Guest:
         """Read someone else's export, for `recommend`. Nothing of it is stored."""
         from quietpick.client.library.imports import importing
 
@@ -312,7 +312,7 @@ class Library:
     def shelf(self, name: str) -> list[Item]:
         """Return the items that are "seen", on the "watchlist", "hidden" or "available"."""
         installed, mine = self._history()
-        return list(map(installed.item, mine.marked(marking.shelf_named(name))))
+        return list(map(installed.item, mine.marked(shelf_named(name))))
 
     def browse(
         self,
@@ -335,11 +335,11 @@ class Library:
 
     def shelve(self, name: str, item_ids: Iterable[str]) -> None:
         with self._session() as session:
-            marking.shelve(session, marking.shelf_named(name), id_list(item_ids))
+            marking.shelve(session, shelf_named(name), id_list(item_ids))
 
     def unshelve(self, name: str, item_ids: Iterable[str]) -> None:
         with self._session() as session:
-            marking.withdraw(session, marking.shelf_named(name), id_list(item_ids))
+            marking.withdraw(session, shelf_named(name), id_list(item_ids))
 
     def marks(self, item_ids: Iterable[str]) -> list[results.Marks]:
         """Return what the user has said of each item."""

@@ -23,12 +23,6 @@ def checked(rating: object, scale: Scale) -> float:
     raise UserError(f"A rating must be a number on the scale of {scale}. Nothing was changed.")
 
 
-def shelf_named(name: str) -> Kind:
-    if name not in list(SHELVES):
-        raise UserError(f"A shelf is one of: {', '.join(SHELVES)}.")
-    return Kind(name)
-
-
 def rate(session: Session, item_ids: list[str], ratings: list[float]) -> list[Rating]:
     values = [checked(rating, session.installed.scale) for rating in ratings]
     return list(map(_rating, _record(session, Kind.RATED, item_ids, values), values))
