@@ -93,7 +93,7 @@ class _Unusable(Exception):
 
 
 @dataclass
-class _Progress:
+class _DownloadProgress:
     """The interface that pooch asks of a progress bar. It also stops an endless download."""
 
     step: str
@@ -121,7 +121,7 @@ def _retrieve(download: Download, folder: Path, report: Report) -> Path:
     from requests.exceptions import SSLError
 
     path = folder / download.name
-    progress = _Progress(f"Downloading {download.name}", report)
+    progress = _DownloadProgress(f"Downloading {download.name}", report)
     get = pooch.HTTPDownloader(progress, _CHUNK_BYTES, timeout=_TIMEOUT_SECONDS)
 
     def get_checked(url: str, draft: str, _: object) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from quietpick.shared.text import tables
-from quietpick.shared.text.tables import Layout, Row
+from quietpick.shared.text.tables import Layout, NumberedRow
 
 _GENRES_100K = (
     *("", "Action", "Adventure", "Animation", "Children's", "Comedy", "Crime", "Documentary"),
@@ -15,7 +15,7 @@ _GENRES_100K = (
 _FACTS_100K = ("id", "title", "cinema date", "video date", "IMDb search")
 
 
-def headless(text: str, name: str) -> tuple[Layout, Iterator[Row]] | None:
+def headless(text: str, name: str) -> tuple[Layout, Iterator[NumberedRow]] | None:
     """Read a catalogue of MovieLens or MovieTweetings, whose columns are known without a header."""
     if PurePath(name).name.lower().startswith("u.item"):
         flagged = Layout("|", (*_FACTS_100K, *_GENRES_100K), 0, quoted=False)
@@ -27,7 +27,7 @@ def headless(text: str, name: str) -> tuple[Layout, Iterator[Row]] | None:
     return None
 
 
-def _named_genres(line: int, cells: list[str]) -> Row:
+def _named_genres(line: int, cells: list[str]) -> NumberedRow:
     facts, flags = cells[: len(_FACTS_100K)], cells[len(_FACTS_100K) :]
     genres = (genre for genre, flag in zip(_GENRES_100K, flags, strict=True) if flag == "1")
     return line, [*facts, "|".join(genres)]

@@ -78,7 +78,7 @@ class _Read(NamedTuple):
     summary: _Summary
 
 
-class _Plan(NamedTuple):
+class _ReadingPlan(NamedTuple):
     """The parts that each task reads, and the number of shards."""
 
     batches: list[list[parts.Part]]
@@ -152,7 +152,7 @@ def _no_ratings(table: RatingsTable, anonymous: int = 0) -> SettingError:
 
 
 def _check_ratings(
-    pool: Pool, plan: _Plan, reading: CorpusOptions, summary: _Summary, table: RatingsTable
+    pool: Pool, plan: _ReadingPlan, reading: CorpusOptions, summary: _Summary, table: RatingsTable
 ) -> None:
     """Refuse ratings that cannot all be on one scale, unless the operator has declared it."""
     if reading.scale or "numbers" not in summary.kinds:
@@ -171,7 +171,7 @@ def _check_ratings(
         scales.check_standard(summary.tally, name, column)
 
 
-def _plan(pool: Pool, cuts: list[list[parts.Part]], first: RatingsTable) -> _Plan:
+def _plan(pool: Pool, cuts: list[list[parts.Part]], first: RatingsTable) -> _ReadingPlan:
     """Share out the parts of each file.
 
     Each pair of a batch and a shard makes a task, so both are as large as the pool allows, as long
@@ -191,11 +191,11 @@ def _plan(pool: Pool, cuts: list[list[parts.Part]], first: RatingsTable) -> _Pla
     batches: list[list[parts.Part]] = [[] for _ in range(count)]
     for part, end in zip(cut, ends, strict=True):
         batches[(end - part.size // 2 - 1) * count // ends[-1]].append(part)
-    return _Plan(list(filter(None, batches)), min(tasks(pool.shard_parts, 6), MAX_SHARDS))
+    return _ReadingPlan(list(filter(None, batches)), min(tasks(pool.shard_parts, 6), MAX_SHARDS))
 
 
 def _read_all(
-    pool: Pool, plan: _Plan, reading: CorpusOptions
+    pool: Pool, plan: _ReadingPlan, reading: CorpusOptions
 ) -> tuple[list[Remote[_Read]], _Summary]:
     reads = (pool.submit(_read, batch, reading, plan.shards) for batch in plan.batches)
     dealt, summaries = pool.spread("Reading", reads, len(plan.batches), _summary)

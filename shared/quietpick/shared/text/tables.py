@@ -24,7 +24,6 @@ MAX_HISTORY = 200_000
 
 T = TypeVar("T")
 NumberedRow = tuple[int, list[str]]
-Row = NumberedRow
 
 _FIELD_TYPE = re.compile(r":(token|float)(_seq)?\s*$")  # RecBole writes `user_id:token`
 _QUOTED = re.compile('"(?:[^"]|"")*"')

@@ -46,7 +46,7 @@ class Strip(NamedTuple):
     rows: Rows
 
 
-class _Job(NamedTuple):
+class _SweepJob(NamedTuple):
     strip: Strip
     block: int
 
@@ -142,7 +142,7 @@ def sweep(
     """
     pairs = sum(column <= row for row in rows for column in columns)
     cut = strips(pool, matrix, rows, pairs)
-    jobs = [_Job(strip, block) for strip in cut for block in columns if block <= strip.block]
+    jobs = [_SweepJob(strip, block) for strip in cut for block in columns if block <= strip.block]
     jobs.sort(key=lambda job: (-job.strip.block, -job.block))  # two blocks are in use at a time
     lefts = listed(pool, matrix, (job.strip for job in jobs))
     tasks = (

@@ -122,7 +122,7 @@ def _scale(boundary: Boundary, share: float, feedback: str, scale: Scale | None)
     return estimates.with_step(scale, boundary.steps(share))
 
 
-class _Items(NamedTuple):
+class _ChosenItems(NamedTuple):
     """The clearly rated items, most rated first, and a guess at the raters of the others."""
 
     ids: list[str]
@@ -138,7 +138,7 @@ def _items(
     method: Method,
     averages: Averages,
     people: float,
-) -> _Items:
+) -> _ChosenItems:
     ids, noisy = boundary.items(share, listed)
     counts = estimates.expected_counts(noisy) if boundary.privacy.public_catalogue else noisy.values
     raters = np.clip(counts * averages.raters_per_count, 1, max(people, 1))
@@ -147,7 +147,7 @@ def _items(
     clear = clear[: max(np.count_nonzero(raters[clear] >= (method.min_raters or 0)), 1)]
     faint = np.setdiff1d(np.flatnonzero(raters >= max(method.min_raters or 0, FLOOR)), clear)
     faint_raters = {ids[at]: float(raters[at]) for at in faint}
-    return _Items([ids[at] for at in clear], counts[clear], raters[clear], faint_raters)
+    return _ChosenItems([ids[at] for at in clear], counts[clear], raters[clear], faint_raters)
 
 
 def _momentum(boundary: Boundary, ids: list[str], raters: Floats, scale: Scale) -> Momentum | None:
