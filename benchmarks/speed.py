@@ -133,6 +133,7 @@ def client(given: argparse.Namespace, work: Path) -> None:
     row("Large, `--public-data`, download", f"{size / 1e6:.1f} MB")
     run(*build(given.books, work / "books.qpk", "--public-data"))
     everyday = ("ratings", "status", "review", "why", "similar", "predict", "search", "rate")
+    everyday += ("check", "recommend --fresh", "recommend --like")
     for name, release, count, names in (
         ("large", large, 500, everyday),
         ("large", large, 20_000, everyday),
@@ -166,7 +167,11 @@ def _with_history(release: Path, count: int, work: Path) -> dict[str, list[objec
         it.title for it in map(catalogue.item, range(500, len(catalogue))) if it.item_id not in had
     )
     bare = ("recommend", "recommend --novelty 0.5 --page 2", "ratings", "status", "review")
-    named = {it: [it, title] for it in ("why", "similar", "predict", "search")}
+    bare += ("check", "recommend --fresh")
+    named = {
+        it: [*it.split(), title]
+        for it in ("why", "similar", "predict", "search", "recommend --like")
+    }
     return {it: it.split() for it in bare} | named | {"rate": ["rate", catalogue.item(0).title, 4]}
 
 

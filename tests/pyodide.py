@@ -24,6 +24,8 @@ def lacking(reason):
 # This is read at import, since each test runs without quietpick's variables.
 _NEEDS_EVERYTHING = bool(os.environ.get("QUIETPICK_NEED_BROWSER"))
 
+in_ci = pytest.mark.skipif(not _NEEDS_EVERYTHING, reason="This is slow, so only .ci/run runs it.")
+
 
 @cache
 def runtime():

@@ -10,12 +10,14 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from quietpick.client import Library
+from quietpick.client import sync as syncing
 from quietpick.client.home import Home
+from quietpick.client.platform import NATIVE
 from quietpick.shared.release.file import read_release
 from tests.faults.conftest import installed, publish, sync
 from tests.support import BIN, ok, write
@@ -93,6 +95,7 @@ def test_serve_gives_out_the_site_and_nothing_else():
         "/../keys/1.root.pem",
         "/metadata/%2e%2e/%2e%2e/keys/1.root.pem",
         "/metadata/2.root.json",
+        "/metadata/",
         "/",
     ]
     statuses = []
@@ -102,7 +105,7 @@ def test_serve_gives_out_the_site_and_nothing_else():
             connection.request("GET", path)
             statuses.append(connection.getresponse().status)
             connection.close()
-    assert statuses == [200, 404, 404, 404, 404, 404]
+    assert statuses == [200, 404, 404, 404, 404, 404, 200]
 
 
 def test_two_hundred_downloads_while_a_release_is_published():
@@ -116,9 +119,12 @@ def test_two_hundred_downloads_while_a_release_is_published():
             if not waited:  # hold every download open until the new release is out
                 waited.append([together.wait(120), together.wait(120)])
 
-        Library(home).sync(f"http://127.0.0.1:{port}", timeout=120, progress=report)
+        home.create()
+        installer = syncing.Installer(home, report, approve=lambda release: None)
+        connect = partial(NATIVE.transport, 120, lambda request: None)
+        syncing.sync(installer, syncing.SyncRequest(f"http://127.0.0.1:{port}"), connect)
         first = read_release(home.release).about.credit
-        Library(home).sync(timeout=120, progress=report)
+        syncing.sync(installer, syncing.SyncRequest(), connect)
         return first, read_release(home.release).about.credit
 
     with serving("serve", "site") as port, ThreadPoolExecutor(200) as threads:

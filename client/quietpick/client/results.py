@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from quietpick.client.entries import Entry, Kind
+from quietpick.client.recommend.picks import Pick
 from quietpick.shared.release.about import About
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.model import Scale
@@ -189,3 +190,75 @@ class Status(NamedTuple):
     counts: dict[Kind, int]
     waiting: int
     histogram: dict[str, int]
+
+
+class RatingGroup(NamedTuple):
+    """The user's ratings of one decade, genre or person: their number and their mean, `mine`.
+
+    `crowd` is other people's mean for those of the titles that enough of them rated, if any.
+    """
+
+    name: str
+    ratings: int
+    mine: float
+    crowd: float | None
+
+
+class Disagreement(NamedTuple):
+    rating: Rating
+    crowd: float
+
+
+class Taste(NamedTuple):
+    """A summary of the user's ratings.
+
+    `makers` (authors or directors) and `actors` are favourites, best first, and so is
+    `favourite_genres`. `generosity` is how far the user rates above the crowd on average. `above`
+    are likes that the crowd rates lower, and `below` are no likes, which the crowd rates higher.
+    """
+
+    ratings: int
+    mean: float
+    histogram: dict[str, int]
+    decades: list[RatingGroup]
+    genres: list[RatingGroup]
+    favourite_genres: list[RatingGroup]
+    makers: list[RatingGroup]
+    actors: list[RatingGroup]
+    generosity: float | None
+    above: list[Disagreement]
+    below: list[Disagreement]
+
+
+class Overview(NamedTuple):
+    """Several short lists of picks. No title is in two of them.
+
+    Those `alike` go with an item that the user `loved`. The `discoveries` are little known, and
+    the `new` ones came out in the year `since` or later.
+    """
+
+    for_you: list[Pick]
+    available: list[Pick]
+    watchlist: list[Pick]
+    loved: Item | None
+    alike: list[Pick]
+    this_week: list[Pick]
+    discoveries: list[Pick]
+    since: int | None
+    new: list[Pick]
+
+
+class Listing(NamedTuple):
+    """A page of the user's titles, each with its time. One that waits for a match is a `Row`.
+
+    `total` counts those on all `pages`, and `counts` all that each kind holds.
+    """
+
+    titles: list[tuple[Item | Row, float | None]]
+    total: int
+    pages: int
+    counts: dict[Kind, int]
+
+    @property
+    def items(self) -> list[Item]:
+        return [title for title, _ in self.titles if isinstance(title, Item)]

@@ -20,6 +20,7 @@ from tests.client.web.visitors import (
     titles,
     upload,
 )
+from tests.pyodide import in_ci
 from tests.support import install, ok, qp, write
 
 SECRET = "Xylophagous"
@@ -45,6 +46,7 @@ def erase(tab):
     says(tab, "Erased")
 
 
+@in_ci
 def test_the_host_learns_nothing_and_erasing_leaves_no_trace(chromium, browser, app_files, films):
     ok(qp("sync", films))
     launcher, options = chromium

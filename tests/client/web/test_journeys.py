@@ -13,10 +13,12 @@ from tests.client.web.serving import opened
 from tests.client.web.visitors import follow, press, says, titles, upload
 from tests.faults.conftest import publish
 from tests.hosts import hosting
+from tests.pyodide import in_ci
 from tests.support import my_ratings, ok, qp, write
 
-every_way = pytest.mark.parametrize("way", ["scripts", "plain", "app"])
-with_scripts = pytest.mark.parametrize("way", ["scripts", "app"])
+_APP = pytest.param("app", marks=in_ci)
+every_way = pytest.mark.parametrize("way", ["scripts", "plain", _APP])
+with_scripts = pytest.mark.parametrize("way", ["scripts", _APP])
 served_locally = pytest.mark.parametrize("way", ["scripts", "plain"])
 
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from tests.client.web.visitors import StaticHost, serving
-from tests.pyodide import lacking
+from tests.pyodide import in_ci, lacking
 from tests.support import qp, write
 
 JOURNEY = Path(__file__).with_name("journey.js")
@@ -60,6 +60,7 @@ def webkit(address):
     return program and shutil.which("xvfb-run") and ["xvfb-run", "-a", program, address]
 
 
+@in_ci
 @pytest.mark.parametrize("command_for", [firefox, webkit])
 def test_an_import_a_rating_and_an_offline_return(fan, films, app_files, command_for):
     with serving(ReportingHost(app_files)) as host:

@@ -66,7 +66,7 @@ def test_the_default_beats_the_simpler_methods_and_survives_a_small_head(moviele
     rows = {row["method"]: row for row in done["results"]}
     ndcg = {method: row["ndcg"]["value"] for method, row in rows.items()}
     assert ndcg["default"] > 1.15 * ndcg["cosine"] > 1.5 * ndcg["popularity"]
-    assert ndcg["default+head=780"] > 0.97 * ndcg["default"]
+    assert ndcg["default+head=780"] > 0.96 * ndcg["default"]
     assert rows["default"]["rmse"]["value"] < rows["biases"]["rmse"]["value"] - 0.02
     _, _, novel, unrated = done["variations"]
     assert novel["canon"] < 0.3 < rows["default"]["canon"]

@@ -39,7 +39,7 @@ def import_command(
     scale: options.FileScale = "",
     dates: options.Dates = None,
     unrated: options.Unrated = None,
-    profile: options.Profile = None,
+    profile: options.Whose = None,
     columns: options.Columns = None,
     statuses: options.Statuses = None,
     as_json: Json = False,

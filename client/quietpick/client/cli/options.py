@@ -46,7 +46,7 @@ _READING = "Reading a file"
 FileScale = Annotated[str, in_panel(_READING, "A plain table's scale, such as 1-10.", "--scale")]
 Dates = Annotated[str | None, in_panel(_READING, "How to read 01/02/2025.", metavar="dmy|mdy")]
 Unrated = Annotated[Shelf | None, in_panel(_READING, "What rows without a rating are.", "--as")]
-Profile = Annotated[
+Whose = Annotated[
     str | None, in_panel(_READING, "Whose rows, of several people's.", metavar="NAME")
 ]
 Columns = Annotated[

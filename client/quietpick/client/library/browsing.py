@@ -11,7 +11,7 @@ from quietpick.client.library.installed import Installed
 from quietpick.client.library.session import Session
 from quietpick.client.recommend.filters import Filters
 from quietpick.client.recommend.picks import Pick
-from quietpick.client.results import Row
+from quietpick.client.results import Listing, Overview
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.catalogue import Item
 from quietpick.shared.release.model import Knowledge
@@ -21,24 +21,6 @@ from quietpick.shared.titles.reference import Reference
 
 _NEW_YEARS = 3
 _PEOPLE = ("authors", "directors", "writers", "cast")
-
-
-class Overview(NamedTuple):
-    """Several short lists of picks. No title is in two of them.
-
-    Those `alike` go with an item that the user `loved`. The `discoveries` are little known, and
-    the `new` ones came out in the year `since` or later.
-    """
-
-    for_you: list[Pick]
-    available: list[Pick]
-    watchlist: list[Pick]
-    loved: Item | None
-    alike: list[Pick]
-    this_week: list[Pick]
-    discoveries: list[Pick]
-    since: int | None
-    new: list[Pick]
 
 
 def overview(installed: Installed, history: History, first: int, each: int) -> Overview:
@@ -112,22 +94,6 @@ class ListingQuery(NamedTuple):
     years: tuple[int | None, int | None] = (None, None)
     rating: float | None = None
     waiting: bool = False
-
-
-class Listing(NamedTuple):
-    """A page of the user's titles, each with its time. One that waits for a match is a `Row`.
-
-    `total` counts those on all `pages`, and `counts` all that each kind holds.
-    """
-
-    titles: list[tuple[Item | Row, float | None]]
-    total: int
-    pages: int
-    counts: dict[Kind, int]
-
-    @property
-    def items(self) -> list[Item]:
-        return [title for title, _ in self.titles if isinstance(title, Item)]
 
 
 class _Listed(NamedTuple):

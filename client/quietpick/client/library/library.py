@@ -35,7 +35,6 @@ from quietpick.shared.release.model import Scale
 from quietpick.shared.scoring.history import History
 
 if TYPE_CHECKING:
-    from quietpick.client.library.browsing import Listing, Overview
     from quietpick.client.sync import Installer
 
 Progress = Callable[[str, float], None]
@@ -305,7 +304,7 @@ class Library:
         """Return the ratings that count, newest first."""
         return summaries.ratings(*self._history())
 
-    def taste(self) -> summaries.Taste:
+    def taste(self) -> results.Taste:
         """Sum up the ratings by decade and genre, beside the crowd's."""
         return summaries.taste(*self._history())
 
@@ -323,7 +322,7 @@ class Library:
         text: str = "",
         genre: str = "",
         order: str = "latest",
-    ) -> "Listing":
+    ) -> results.Listing:
         """Return a page of the user's items, in `order`: latest, highest, lowest, title or year."""
         from quietpick.client.library import browsing
 
@@ -392,7 +391,7 @@ class Library:
         )
         return picking.recommend(installed, history, n, guests, me, options)
 
-    def overview(self, first: int = 10, each: int = 5) -> "Overview":
+    def overview(self, first: int = 10, each: int = 5) -> results.Overview:
         """Return the `first` picks, and so many of `each` other sort, for a home screen."""
         from quietpick.client.library import browsing
 

@@ -8,10 +8,11 @@ from weakref import WeakKeyDictionary
 
 from quietpick.client.entries import Change, Kind, State
 from quietpick.client.library import browsing, undoing
-from quietpick.client.library.browsing import Listing, ListingQuery, holding_words
+from quietpick.client.library.browsing import ListingQuery, holding_words
 from quietpick.client.library.installed import Installed
 from quietpick.client.library.library import Library
 from quietpick.client.library.store import Import
+from quietpick.client.results import Listing
 from quietpick.shared.scoring.history import History
 
 __all__ = [

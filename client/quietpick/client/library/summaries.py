@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from statistics import fmean
-from typing import NamedTuple
 
 from quietpick.client.library.installed import Installed
 from quietpick.client.recommend.filters import holds_books
-from quietpick.client.results import Rating
+from quietpick.client.results import Disagreement, Rating, RatingGroup, Taste
 from quietpick.shared.release.model import Knowledge, Scale
 from quietpick.shared.scoring.history import History
 
@@ -41,44 +40,6 @@ def histogram(values: Iterable[float], scale: Scale) -> dict[str, int]:
     bars, width = steps(scale), scale.high - scale.low
     counts = Counter(int((r - scale.low) / width * (len(bars) - 1) + 0.5) for r in values)
     return {f"{rating:.4g}": counts[at] for at, rating in enumerate(bars)}
-
-
-class RatingGroup(NamedTuple):
-    """The user's ratings of one decade, genre or person: their number and their mean, `mine`.
-
-    `crowd` is other people's mean for those of the titles that enough of them rated, if any.
-    """
-
-    name: str
-    ratings: int
-    mine: float
-    crowd: float | None
-
-
-class Disagreement(NamedTuple):
-    rating: Rating
-    crowd: float
-
-
-class Taste(NamedTuple):
-    """A summary of the user's ratings.
-
-    `makers` (authors or directors) and `actors` are favourites, best first, and so is
-    `favourite_genres`. `generosity` is how far the user rates above the crowd on average. `above`
-    are likes that the crowd rates lower, and `below` are no likes, which the crowd rates higher.
-    """
-
-    ratings: int
-    mean: float
-    histogram: dict[str, int]
-    decades: list[RatingGroup]
-    genres: list[RatingGroup]
-    favourite_genres: list[RatingGroup]
-    makers: list[RatingGroup]
-    actors: list[RatingGroup]
-    generosity: float | None
-    above: list[Disagreement]
-    below: list[Disagreement]
 
 
 def taste(installed: Installed, history: History) -> Taste:

@@ -75,7 +75,9 @@ def evaluate(
     with progress() as show, machine.pool(show) as pool:
         corpus, listed = load(pool, ratings, items, reading, privacy is not None)
         others += every_method(corpus.feedback, bool(privacy)) if "all" in _words(compare) else []
-        others = [replace(it, min_raters=it.min_raters or method.min_raters) for it in others]
+        others = [
+            replace(other, min_raters=other.min_raters or method.min_raters) for other in others
+        ]
         plan = Plan(
             methods=list(dict.fromkeys([method, *others])),
             privacy=privacy,

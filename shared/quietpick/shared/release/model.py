@@ -98,7 +98,7 @@ class Scale:
 class Settings:
     """The constants of the scoring. docs/model.md has the formulas.
 
-    The defaults were tuned on the corpora of docs/accuracy.md, but for `wanted`, half of `seen`:
+    The defaults were tuned on the corpora of docs/benchmarks.md, but for `wanted`, half of `seen`:
     no public corpus has watchlists. `momentum_end` is in Unix seconds, and `momentum_fade` in days.
     """
 
