@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from os import PathLike
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from quietpick.client.entries import Kind, shelf_named
 from quietpick.shared.errors import UserError
 from quietpick.shared.release.model import Scale
-from quietpick.shared.text.dates import DateOrder
+
+if TYPE_CHECKING:
+    from quietpick.shared.text.dates import DateOrder
 
 File = str | PathLike[str] | tuple[str, bytes]
 """The path of a file, zip or folder, or a file's name and content."""
@@ -26,7 +28,7 @@ class Choices(NamedTuple):
     """
 
     scale: Scale | None = None
-    dates: DateOrder | None = None
+    dates: "DateOrder | None" = None
     unrated: Kind | None = None
     profile: str | None = None
     columns: Mapping[str, str] = MappingProxyType({})
@@ -35,6 +37,8 @@ class Choices(NamedTuple):
     @classmethod
     def of(cls, reading: Reading) -> "Choices":
         """Check a caller's keywords, and parse those that are text."""
+        from quietpick.shared.text.dates import DateOrder
+
         given: Any = cls(**reading)
         if given.dates and given.dates not in list(DateOrder):
             raise UserError(f"The order of a date is {' or '.join(DateOrder)}.")

@@ -83,6 +83,12 @@ def test_a_sync_that_would_strand_most_ratings_is_refused(items, advice):
     assert "novel" not in my_ratings()
 
 
+def test_even_a_single_rating_is_not_stranded_unasked():
+    ok(qp("rate", "Casino", 4))
+    write_release(made_release(FILMS[:1]), Path("other.qpk"))
+    assert qp("sync", "other.qpk").refused("1 of the 1", "--force")
+
+
 def test_a_host_cannot_tell_who_refused_a_release():
     write_release(made_release(BOOKS), Path("books.qpk"))
     ok(qp("sync", "made.qpk", "--library", "empty"))

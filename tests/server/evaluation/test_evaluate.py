@@ -66,7 +66,14 @@ def test_the_default_beats_the_simpler_methods_and_survives_a_small_head(moviele
     rows = {row["method"]: row for row in done["results"]}
     ndcg = {method: row["ndcg"]["value"] for method, row in rows.items()}
     assert ndcg["default"] > 1.15 * ndcg["cosine"] > 1.5 * ndcg["popularity"]
-    assert ndcg["default+head=780"] > 0.96 * ndcg["default"]
+    # One split moves this ratio by two points either way, so it is taken over three.
+    more = (server("evaluate", movielens, *options, "--seed", seed).json for seed in (1, 2))
+    results = [row for split in (done, *more) for row in split["results"]]
+    small, whole = (
+        sum(row["ndcg"]["value"] for row in results if row["method"] == method)
+        for method in ("default+head=780", "default")
+    )
+    assert small > 0.97 * whole
     assert rows["default"]["rmse"]["value"] < rows["biases"]["rmse"]["value"] - 0.02
     _, _, novel, unrated = done["variations"]
     assert novel["canon"] < 0.3 < rows["default"]["canon"]

@@ -62,5 +62,5 @@ def test_one_new_rating_moves_a_long_history_only_a_little(films, days, rating):
         after = model.recommend(ratings | {new: rating}, rated_at=times | {new: 1.7e9})
         kept.append(len({pick.item_id for pick in before} & {pick.item_id for pick in after}))
         led += [pick.because[0].item_id == new for pick in after if pick.because]
-    assert np.mean(kept) >= 7.5
+    assert np.mean(kept) >= 8
     assert np.mean(led) <= (0.2 if rating == 5 else 0)

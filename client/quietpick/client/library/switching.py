@@ -12,9 +12,6 @@ from quietpick.shared.errors import NoRelease, ReleaseError
 from quietpick.shared.release.file import Release
 from quietpick.shared.titles.reference import Medium
 
-_FEW_RATINGS = 2
-"""Any release may drop a title or two, so no more than this is never reason to refuse it."""
-
 
 def check_switch(home: Home, release: Release, force: bool) -> None:
     """Unless forced, refuse a release under which most ratings would stop counting.
@@ -43,7 +40,7 @@ def check_switch(home: Home, release: Release, force: bool) -> None:
                 f"{old_medium}s. Nothing was changed. Keep {medium}s in another library.",
                 f"{medium}s",
             )
-        if lost > max(len(counted) / 2, _FEW_RATINGS):
+        if lost > len(counted) / 2:
             raise WouldStopCounting(
                 f"That catalogue lacks {lost:,} of the {len(counted):,} titles that you have "
                 "rated, so those ratings would stop counting until another has them. Nothing was "
